@@ -1,0 +1,135 @@
+# Targets: all (the default), deps, demo, check, check-baseline, check-sanitizers, bench, lint, format, clean.
+
+VERSION := 0.1.0
+BUILD ?= build
+CFLAGS ?= -O2 -g
+CXXFLAGS ?= -O2 -g
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+
+WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wvla -Wstrict-prototypes -Wmissing-prototypes \
+	-Wno-missing-field-initializers
+PREPROCESS := -Ilib -D_GNU_SOURCE -DMCV_VERSION='"$(VERSION)"'
+COMPILE = $(CC) -std=c11 -fopenmp -fno-math-errno -ffunction-sections -fdata-sections -MMD -MP \
+	$(WARNINGS) $(PREPROCESS) $(CPPFLAGS) $(CFLAGS)
+# Each shared library costs start-up time: libstdc++ gives two routines, so it is linked statically, and libtiff is
+# loaded on first use.
+LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections,--as-needed
+LIBS := -lpng -ljpeg -lexif -lz -l:libstdc++.a -lm
+
+# A file named *_kernel.c is compiled once for each instruction set: see lib/base/isa.h.
+ISAS := baseline $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)
+ISA_FLAGS_avx2 := -mavx2 -mfma -mbmi2
+ISA_FLAGS_avx512 := $(ISA_FLAGS_avx2) -mavx512f -mavx512dq -mavx512bw -mavx512vl
+KERNEL_FLAGS ?= -O3 -ffp-contract=fast -fno-trapping-math
+
+KERNELS := $(wildcard lib/*/*_kernel.c)
+PLAIN := $(filter-out $(KERNELS),$(wildcard lib/*/*.c))
+LIBRARY := $(BUILD)/libmcvision.a
+LIBRARY_OBJECTS := $(PLAIN:%.c=$(BUILD)/%.o) $(BUILD)/lib/base/charconv.o \
+	$(foreach isa,$(ISAS),$(KERNELS:%.c=$(BUILD)/%.$(isa).o))
+TOOLS := $(patsubst cmd/%.c,$(BUILD)/bin/%,$(wildcard cmd/*.c))
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
+UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(filter-out %_test.c,$(wildcard tests/unit/*.c)))
+CLI_TESTS := $(wildcard tests/cli/*_test.sh)
+TEST_LOGS := $(CLI_TESTS:%.sh=$(BUILD)/%.log) $(UNIT_TESTS:=.log)
+WITH_TOOLS := PATH="$(abspath $(BUILD))/bin:$$PATH"
+AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
+
+.PHONY: all deps demo check check-baseline check-sanitizers bench lint format clean FORCE
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(TOOLS)
+
+deps:
+	@.ci/deps
+
+demo: all
+	@$(WITH_TOOLS) man/examples/demo.sh $(BUILD)/demo
+
+check: $(TEST_LOGS)
+	@tests/report.sh $^
+
+check-baseline:
+	@MCVISION_ISA=baseline $(MAKE) check
+
+check-sanitizers:
+	@$(MAKE) check BUILD=$(BUILD)/sanitizers KERNEL_FLAGS=-ffp-contract=fast \
+		CFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
+
+bench: all
+	@$(WITH_TOOLS) tests/bench/run.sh $(BENCH)
+
+clean:
+	rm -rf $(BUILD)
+
+$(BUILD)/%.o: %.c | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	@echo CC $<
+	@$(COMPILE) -c -o $@ $<
+
+define KERNEL_RULE
+$(BUILD)/%.$(1).o: %.c | $(AFTER_DEPS)
+	@mkdir -p $$(@D)
+	@echo CC $$< "($(1))"
+	@$$(COMPILE) $$(KERNEL_FLAGS) $(ISA_FLAGS_$(1)) -DMCV_ISA=$(1) -c -o $$@ $$<
+endef
+$(foreach isa,$(ISAS),$(eval $(call KERNEL_RULE,$(isa))))
+
+$(BUILD)/%.o: %.cpp | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	@echo CXX $<
+	@$(CXX) -std=c++17 -fno-exceptions -MMD -MP -Wall -Wextra $(PREPROCESS) $(CPPFLAGS) $(CXXFLAGS) -c -o $@ $<
+
+$(patsubst %.c,$(BUILD)/%.o,$(wildcard lib/models/*.c)): $(wildcard lib/models/*.model)
+
+$(LIBRARY): $(LIBRARY_OBJECTS)
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/bin/%: $(BUILD)/cmd/%.o $(LIBRARY)
+	@mkdir -p $(@D)
+	@echo LINK $@
+	@$(LINK) -o $@ $^ $(LIBS)
+
+# GSL is the tests' oracle. It is under the GPL, so no tool links it.
+$(BUILD)/tests/unit/%_test: $(BUILD)/tests/unit/%_test.o $(UNIT_SUPPORT) $(LIBRARY)
+	@$(LINK) -o $@ $^ $$(pkg-config --libs check gsl) -ltiff $(LIBS)
+
+# A log ends with the test program's exit status, so that one failure does not hide the others.
+$(BUILD)/tests/unit/%.log: $(BUILD)/tests/unit/% FORCE
+	@$< >$@ 2>&1; echo "status $$?" >>$@
+
+$(BUILD)/tests/cli/%.log: tests/cli/%.sh $(TOOLS) FORCE
+	@mkdir -p $(@D)
+	@$(WITH_TOOLS) bash $< >$@ 2>&1; echo "status $$?" >>$@
+
+SOURCES := $(wildcard cmd/*.c lib/*/*.c)
+C_FILES := $(SOURCES) $(wildcard tests/*/*.c)
+ALL_CODE := $(C_FILES) $(wildcard lib/*/*.h lib/*/*.cpp tests/*/*.h)
+SCRIPTS := $(wildcard .ci/run .ci/deps tests/*.sh tests/*/*.sh man/examples/*.sh)
+
+lint: $(C_FILES:%=$(BUILD)/lint/%.tidy) $(BUILD)/lint/lib/base/charconv.cpp.tidy $(SOURCES:%=$(BUILD)/lint/%.cppcheck)
+	@clang-format --dry-run --Werror $(ALL_CODE)
+	@shellcheck --external-sources $(SCRIPTS)
+	@mandoc -Tlint -Wwarning $(wildcard man/*.[157])
+
+format:
+	@clang-format -i $(ALL_CODE)
+
+# The analyser's budget of paths is cut from 225,000 so that the whole tree takes minutes.
+$(BUILD)/lint/%.tidy: % .clang-tidy
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- $(if $(filter %.cpp,$<),-std=c++17,-std=c11 -fopenmp) $(PREPROCESS) \
+		-Xclang -analyzer-config -Xclang max-nodes=20000 >$@ 2>&1 || { cat $@; exit 1; }
+
+$(BUILD)/lint/%.cppcheck: %
+	@mkdir -p $(@D)
+	@cppcheck --quiet --error-exitcode=1 --enable=warning,performance,portability --inline-suppr --std=c11 \
+		-D__GNUC__ $(PREPROCESS) $<
+	@touch $@
+
+-include $(wildcard $(BUILD)/cmd/*.d $(BUILD)/lib/*/*.d $(BUILD)/tests/*/*.d)
