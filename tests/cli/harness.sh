@@ -59,8 +59,9 @@ exits() {
 
 # run_tests [NAME...]: runs those tests, or all.
 run_tests() {
-    local name folder status failed=0
-    for name in ${*:-$(compgen -A function test_)}; do
+    local name folder status failed=0 names=("$@")
+    (($#)) || mapfile -t names < <(compgen -A function test_)
+    for name in "${names[@]}"; do
         folder=$(mktemp -d)
         (
             set -eEo pipefail
