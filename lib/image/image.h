@@ -1,0 +1,54 @@
+/* Images in memory. */
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "image/classes.h"
+
+/* Larger images are refused before any memory is taken for them. */
+enum { MCV_MAX_SIDE = 1000000, MCV_MAX_PIXELS = 1 << 30 };
+
+struct mcv_image {
+    int width, height;
+    int channels; /* 1, grey or indices; or 3, red, green and blue */
+    int depth;    /* 8 or 16 */
+    union {       /* rows from the top, without gaps; a pixel's channels lie together */
+        uint8_t *bytes;
+        uint16_t *words;
+    };
+    struct mcv_classes *palette; /* NULL unless the samples are indices; it has names only in a label map of ours */
+    uint8_t *opacity;            /* a byte per pixel, under MCV_READ_VALUES and if the file has any; else NULL */
+    int orientation;             /* the EXIF tag, 2 to 8, if the image was turned upright by it; else 0 */
+};
+
+/* The samples are not set. */
+struct mcv_image *mcv_image_new(int width, int height, int channels, int depth, struct mcv_error *err) MCV_MUST_USE;
+void mcv_image_free(struct mcv_image *image);
+
+static inline size_t mcv_image_pixels(const struct mcv_image *image)
+{
+    return (size_t)image->width * image->height;
+}
+
+static inline size_t mcv_image_row_bytes(const struct mcv_image *image)
+{
+    return (size_t)image->width * image->channels * (image->depth / 8);
+}
+
+/* Sample number `i`, as stored. */
+static inline unsigned mcv_image_sample(const struct mcv_image *image, size_t i)
+{
+    return image->depth == 8 ? image->bytes[i] : image->words[i];
+}
+
+/* Channel 0, 1 or 2 of pixel number y * width + x, from 0 to 1; or its index. A grey image has three equal channels. */
+double mcv_image_channel(const struct mcv_image *image, size_t pixel, int channel);
+/* Luma (ITU-R BT.601) from 0 to 1, or the index. */
+double mcv_image_grey(const struct mcv_image *image, size_t pixel);
+
+/* Makes the image 8-bit RGB, in place. It must have no palette. */
+int mcv_image_make_rgb8(struct mcv_image *image, struct mcv_error *err) MCV_MUST_USE;
+/* Undoes an EXIF or TIFF orientation, in place. Any tag but 2 to 8 changes nothing. */
+int mcv_image_turn_upright(struct mcv_image *image, int orientation, struct mcv_error *err) MCV_MUST_USE;
