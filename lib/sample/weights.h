@@ -1,0 +1,58 @@
+/* The weights of a set of particles, and weighted summaries. Particles are handled in blocks, each with a scale of its
+ * own, so that one thread can finish a block while it is in the cache. Sums run in block order, whatever the threads.
+ */
+#pragma once
+#include <stdint.h>
+
+#include "base/memory.h"
+
+enum { MCV_WEIGHTS_BLOCK = 1024 };
+
+struct mcv_weight_block {
+    double log_scale;    /* the largest log weight */
+    double sum, squares; /* of the relative weights */
+    double scale;        /* from relative weights to shares of the whole */
+};
+
+struct mcv_weights {
+    size_t count, block_count;
+    double *relative; /* to the largest of the block */
+    struct mcv_weight_block *blocks;
+    double log_sum, effective_count;
+};
+
+int mcv_weights_init(struct mcv_weights *weights, size_t count, struct mcv_error *err) MCV_MUST_USE;
+void mcv_weights_release(struct mcv_weights *weights);
+
+static inline size_t mcv_block_count(size_t count)
+{
+    return (count + MCV_WEIGHTS_BLOCK - 1) / MCV_WEIGHTS_BLOCK;
+}
+
+static inline size_t mcv_block_size(size_t count, size_t block)
+{
+    return MCV_MIN(count - block * MCV_WEIGHTS_BLOCK, MCV_WEIGHTS_BLOCK);
+}
+
+/* Sets one block from its log weights, which are finite or -inf. Arrays here come from mcv_alloc. */
+void mcv_weights_set_block(struct mcv_weights *weights, size_t block, const double *logs);
+/* Once every block is set. If all weights are zero, log_sum is -inf and nothing below may be called. */
+void mcv_weights_total(struct mcv_weights *weights);
+/* Both steps, on the calling thread. */
+void mcv_weights_set(struct mcv_weights *weights, const double *logs);
+
+static inline double mcv_weights_share(const struct mcv_weights *weights, size_t particle)
+{
+    return weights->relative[particle] * weights->blocks[particle / MCV_WEIGHTS_BLOCK].scale;
+}
+
+struct mcv_weighted_moments {
+    double mean, variance;
+};
+
+/* Of the block's own values. Particles without weight are left out, even if they are not finite. */
+struct mcv_weighted_moments mcv_weights_block_moments(const struct mcv_weights *weights, size_t block,
+                                                      const double *values);
+/* Pools one result for each block. */
+struct mcv_weighted_moments mcv_weights_pool_moments(const struct mcv_weights *weights,
+                                                     const struct mcv_weighted_moments *parts);
