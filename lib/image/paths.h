@@ -11,6 +11,7 @@ struct mcv_paths {
     } * items;
     size_t count, capacity;
     struct mcv_pool pool;
+    const char *excluded; /* a folder not to descend into, or NULL: the results of an earlier run are no inputs */
 };
 
 /* Adds the operands, then the lines of `files_from` unless that is NULL; if there are neither, standard input.

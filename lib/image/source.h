@@ -12,7 +12,7 @@ enum mcv_read_mode {
     MCV_READ_VALUES,  /* the numbers in the file: any palette's indices, 1-bit grey as 0 and 1, opacity apart */
 };
 
-/* The first image of a file; NULL or "-" is standard input. */
+/* The only image of a file, or the first of a pipe; NULL or "-" is standard input. */
 struct mcv_image *mcv_image_read(struct mcv_job *job, const char *path, enum mcv_read_mode mode,
                                  struct mcv_error *err) MCV_MUST_USE;
 
@@ -27,3 +27,20 @@ void mcv_source_free(struct mcv_source *source);
 int mcv_source_next(struct mcv_source *source, struct mcv_image **image, struct mcv_error *err) MCV_MUST_USE;
 /* The last image's file, and its number there if the file holds several: for messages. */
 const char *mcv_source_name(const struct mcv_source *source);
+
+/* The two halves of mcv_source_next, for callers that decode on several threads. Starts zeroed. */
+struct mcv_packet {
+    struct mcv_text name; /* as mcv_source_name */
+    size_t file;          /* its place in the list */
+    size_t number;        /* from 1 in a pipe or a file of several images; 0 for a file's only image */
+    struct mcv_text bytes;
+    struct mcv_image *image; /* formats that cost little to decode, or cannot be cut out, come decoded */
+};
+
+/* Returns as mcv_source_next. After a failure the packet says which file it was, and the next call goes on to the
+ * following file. */
+int mcv_source_take(struct mcv_source *source, struct mcv_packet *packet, struct mcv_error *err) MCV_MUST_USE;
+/* Once for each packet taken. The caller frees the result. */
+struct mcv_image *mcv_packet_decode(struct mcv_packet *packet, enum mcv_read_mode mode,
+                                    struct mcv_error *err) MCV_MUST_USE;
+void mcv_packet_release(struct mcv_packet *packet);

@@ -1,0 +1,113 @@
+#include "image/image.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+struct mcv_image *mcv_image_new(int width, int height, int channels, int depth, struct mcv_error *err)
+{
+    if (width < 1 || height < 1 || MCV_MAX(width, height) > MCV_MAX_SIDE || (int64_t)width * height > MCV_MAX_PIXELS) {
+        mcv_fail(err, MCV_BAD_INPUT, "%ux%u is outside the limits of 1 to %d pixels a side and %d in all",
+                 (unsigned)width, (unsigned)height, MCV_MAX_SIDE, MCV_MAX_PIXELS);
+        return NULL;
+    }
+    struct mcv_image *image = mcv_alloc(1, sizeof *image, err);
+    if (!image)
+        return NULL;
+    *image = (struct mcv_image){.width = width, .height = height, .channels = channels, .depth = depth};
+    image->bytes = mcv_alloc_raw(height, mcv_image_row_bytes(image), err);
+    if (image->bytes)
+        return image;
+    free(image);
+    return NULL;
+}
+
+void mcv_image_free(struct mcv_image *image)
+{
+    if (!image)
+        return;
+    free(image->bytes);
+    free(image->palette);
+    free(image->opacity);
+    free(image);
+}
+
+double mcv_image_channel(const struct mcv_image *image, size_t pixel, int channel)
+{
+    double sample = mcv_image_sample(image, image->channels == 1 ? pixel : 3 * pixel + channel);
+    return image->palette ? sample : sample / (image->depth == 8 ? 255 : 65535);
+}
+
+double mcv_image_grey(const struct mcv_image *image, size_t pixel)
+{
+    if (image->channels == 1)
+        return mcv_image_channel(image, pixel, 0);
+    unsigned luma = 299 * mcv_image_sample(image, 3 * pixel) + 587 * mcv_image_sample(image, 3 * pixel + 1) +
+                    114 * mcv_image_sample(image, 3 * pixel + 2);
+    return luma / (image->depth == 8 ? 255e3 : 65535e3);
+}
+
+int mcv_image_make_rgb8(struct mcv_image *image, struct mcv_error *err)
+{
+    if (image->channels == 3 && image->depth == 8)
+        return 0;
+    size_t pixels = mcv_image_pixels(image);
+    uint8_t *rgb = mcv_alloc_raw(pixels, 3, err);
+    if (!rgb)
+        return -1;
+    if (image->depth == 8)
+        for (size_t i = 0; i < pixels; i++)
+            memset(rgb + 3 * i, image->bytes[i], 3);
+    else
+        for (size_t i = 0; i < 3 * pixels; i++)
+            rgb[i] = (image->words[image->channels == 1 ? i / 3 : i] + 128) / 257;
+    free(image->bytes);
+    image->bytes = rgb;
+    image->channels = 3;
+    image->depth = 8;
+    return 0;
+}
+
+/* Fills an upright `width` x `height` image. Stored rows become columns under tags 5 to 8. */
+static inline void copy_upright(uint8_t *to, const uint8_t *from, int width, int height, int tag, size_t pixel_size)
+{
+    enum { BAND = 32 }; /* columns copied together, so that a quarter turn stays in the cache */
+    ptrdiff_t across = tag < 5 ? 1 : height, down = tag < 5 ? width : 1, start = 0;
+    if (tag == 2 || tag == 3 || tag == 6 || tag == 7) {
+        start += (width - 1) * across;
+        across = -across;
+    }
+    if (tag == 3 || tag == 4 || tag == 7 || tag == 8) {
+        start += (height - 1) * down;
+        down = -down;
+    }
+    for (int left = 0; left < width; left += BAND)
+        for (int y = 0; y < height; y++)
+            for (int x = left; x < MCV_MIN(left + BAND, width); x++)
+                memcpy(to + ((size_t)y * width + x) * pixel_size, from + (start + y * down + x * across) * pixel_size,
+                       pixel_size);
+}
+
+int mcv_image_turn_upright(struct mcv_image *image, int orientation, struct mcv_error *err)
+{
+    if (orientation < 2 || orientation > 8)
+        return 0;
+    size_t pixel_size = image->channels * image->depth / 8;
+    uint8_t *turned = mcv_alloc_raw(mcv_image_pixels(image), pixel_size, err);
+    if (!turned)
+        return -1;
+    if (orientation >= 5) {
+        int width = image->width;
+        image->width = image->height;
+        image->height = width;
+    }
+    if (pixel_size == 3) /* photographs get a copy of constant size */
+        copy_upright(turned, image->bytes, image->width, image->height, orientation, 3);
+    else
+        copy_upright(turned, image->bytes, image->width, image->height, orientation, pixel_size);
+    free(image->bytes);
+    image->bytes = turned;
+    image->orientation = orientation;
+    return 0;
+}
