@@ -1,12 +1,16 @@
 /* Reading tables a row at a time, in constant memory. mcvision-tables(5) says which forms are read. */
 #pragma once
+#include <sys/types.h>
+
 #include "base/job.h"
 #include "base/option.h"
+#include "table/value.h"
 
 /* What the user says outright about the files. Zeroed, everything is worked out. */
 struct mcv_table_format {
     char separator;
-    int skip; /* lines to pass over at the top of each file */
+    int skip;    /* lines to pass over at the top of each file */
+    bool series; /* each row is a step, so an empty row inside a table of one column is refused: it could be a gap */
 };
 
 int mcv_option_set_separator(const struct mcv_option *option, const char *value, struct mcv_error *err);
@@ -28,6 +32,9 @@ void mcv_reader_free(struct mcv_reader *reader);
 /* "z.1" is given as "z[1]"; without a header the names are "$1", "$2". They last as long as the reader. */
 const char *const *mcv_reader_names(const struct mcv_reader *reader, size_t *count);
 
+/* The column with exactly this name, or -1. */
+ssize_t mcv_reader_find(const struct mcv_reader *reader, const char *name);
+
 /* Moves to the next row. Returns 1, 0 at the end, or -1. */
 int mcv_reader_next(struct mcv_reader *reader, struct mcv_error *err) MCV_MUST_USE;
 /* Whether mcv_reader_next might have to wait for input: the moment for a filter to flush. */
@@ -35,8 +42,15 @@ bool mcv_reader_may_wait(struct mcv_reader *reader);
 
 /* A cell of the current row as a number: NaN if missing, seconds if a date. Text fails, naming the cell. */
 int mcv_reader_number(struct mcv_reader *reader, size_t column, double *value, struct mcv_error *err) MCV_MUST_USE;
+/* The same without failing: the value is NaN unless the cell is a number. */
+enum mcv_value_kind mcv_reader_value(struct mcv_reader *reader, size_t column, double *value);
 /* A cell without its quotes, valid until the next row; NULL if missing. */
 const char *mcv_reader_text(struct mcv_reader *reader, size_t column);
+
+/* Whether the current row is the first of its file, or follows a repeated header. */
+bool mcv_reader_restarted(const struct mcv_reader *reader);
+/* The start of the first comment line between the previous row and this one, or "". */
+const char *mcv_reader_comment(const struct mcv_reader *reader);
 
 struct mcv_place {
     const char *file; /* lasts as long as the reader or table that gave it */

@@ -10,7 +10,8 @@ struct mcv_column {
     /* A text column is one with a cell that is not a number. Others have no levels. */
     const char **levels; /* the distinct cells, in order of first appearance */
     size_t level_count;
-    size_t first_text; /* the row of the first cell that is not a number */
+    size_t first_text;     /* the row of the first cell that is not a number */
+    const char *objection; /* why it is not: words to follow that cell in a message, such as "is not a number" */
 };
 
 struct mcv_table {

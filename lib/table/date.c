@@ -1,0 +1,76 @@
+#include <ctype.h>
+#include <string.h>
+#include <time.h>
+
+#include "base/charconv.h"
+#include "base/memory.h"
+#include "table/value.h"
+
+/* The month's name is English, since the tools never leave the C locale. */
+static const char *const certain_dates[] = {"%Y-%m-%d",  "%Y/%m/%d", "%Y.%m.%d",     "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y",
+                                            "%b %d, %Y", "%b %d %Y", "%a, %d %b %Y", "%Y-%m",    "%b %Y"};
+static const char *const day_first_dates[] = {"%d/%m/%Y", "%d-%m-%Y"};
+static const char *const month_first_dates[] = {"%m/%d/%Y", "%m-%d-%Y"};
+
+/* Reads all of HH:MM[:SS[.FRACTION]] [AM|PM] [ZONE]. */
+static bool read_time(const char *text, double *seconds)
+{
+    struct tm clock = {0}, zone = {0};
+    double second = 0;
+    if (!isdigit((unsigned char)*text) || !(text = strptime(text, "%H:%M", &clock)))
+        return false;
+    if (*text == ':' && isdigit((unsigned char)text[1]))
+        text = mcv_scan_double(text + 1, text + 1 + strspn(text + 1, "0123456789."), &second);
+    text += *text == ' ';
+    if (!strncasecmp(text, "AM", 2) || !strncasecmp(text, "PM", 2)) {
+        if (clock.tm_hour > 12)
+            return false;
+        clock.tm_hour = clock.tm_hour % 12 + (toupper((unsigned char)*text) == 'P' ? 12 : 0);
+        text += 2 + (text[2] == ' ');
+    }
+    if (!strncmp(text, "UTC", 3) || !strncmp(text, "GMT", 3))
+        text += 3;
+    if (*text && (!(text = strptime(text, "%z", &zone)) || *text))
+        return false;
+    *seconds = clock.tm_hour * 3600.0 + clock.tm_min * 60.0 + second - zone.tm_gmtoff;
+    return second < 61;
+}
+
+static bool read_date(const char *text, const char *const *formats, size_t count, double *seconds)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct tm date = {.tm_mday = 1};
+        const char *rest = strptime(text, formats[i], &date);
+        double time = 0;
+        if (!rest || date.tm_year < 1000 - 1900 || (*rest && !(strchr("T ", *rest) && read_time(rest + 1, &time))))
+            continue;
+        int day = date.tm_mday;
+        *seconds = (double)timegm(&date) + time;
+        return date.tm_mday == day; /* 30 February has become a day of March */
+    }
+    return false;
+}
+
+enum mcv_value_kind mcv_date_read(const char *text, struct mcv_habits *habits, double *seconds)
+{
+    double certain, by_day, by_month;
+    if (!strpbrk(text, "0123456789"))
+        return MCV_VALUE_TEXT;
+    if (read_date(text, certain_dates, MCV_COUNT(certain_dates), &certain) || read_time(text, &certain)) {
+        *seconds = certain;
+        return MCV_VALUE_NUMBER;
+    }
+    bool day = read_date(text, day_first_dates, MCV_COUNT(day_first_dates), &by_day);
+    bool month = read_date(text, month_first_dates, MCV_COUNT(month_first_dates), &by_month);
+    if (!day && !month)
+        return MCV_VALUE_TEXT;
+    if (day != month) {
+        *(day ? &habits->day_first : &habits->month_first) = true;
+    } else if (by_day != by_month) {
+        if (habits->day_first == habits->month_first)
+            return MCV_VALUE_DOUBTFUL_DATE;
+        day = habits->day_first;
+    }
+    *seconds = day ? by_day : by_month;
+    return MCV_VALUE_NUMBER;
+}

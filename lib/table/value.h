@@ -1,0 +1,29 @@
+/* What a cell means: a number as people spell it, a date, nothing, or text. */
+#pragma once
+#include <stdbool.h>
+
+/* What a file's cells have shown so far of its habits. They settle cells that could mean two things. */
+struct mcv_habits {
+    bool decimal_point, decimal_comma, day_first, month_first;
+    bool comma_expected; /* the separator suggests decimal commas */
+    bool unseparated;    /* there is no separator, so a comma or blank might be one */
+};
+
+enum mcv_value_kind {
+    MCV_VALUE_NUMBER,
+    MCV_VALUE_MISSING,
+    MCV_VALUE_TEXT,
+    /* The rest could mean two things. */
+    MCV_VALUE_DOUBTFUL_MARK,
+    MCV_VALUE_DOUBTFUL_SPLIT,
+    MCV_VALUE_DOUBTFUL_DATE,
+};
+
+/* The value is NaN unless the cell is a number. Dates and times are numbers of seconds. */
+enum mcv_value_kind mcv_value_read(const char *begin, const char *end, struct mcv_habits *habits, double *value);
+bool mcv_value_is_missing(const char *begin, const char *end);
+/* Why a cell of this kind is no number: words to follow the cell in a message. */
+const char *mcv_value_objection(enum mcv_value_kind kind);
+
+/* Reads `text` as seconds since 1970 began in UTC, or since midnight if it has no date. */
+enum mcv_value_kind mcv_date_read(const char *text, struct mcv_habits *habits, double *seconds);
