@@ -23,6 +23,17 @@ struct mcv_image *mcv_image_new(int width, int height, int channels, int depth, 
     return NULL;
 }
 
+struct mcv_image *mcv_label_map_new(int width, int height, const struct mcv_classes *classes, struct mcv_error *err)
+{
+    struct mcv_image *map = mcv_image_new(width, height, 1, 8, err);
+    if (map && (map->palette = mcv_alloc_raw(1, sizeof *classes, err))) {
+        *map->palette = *classes;
+        return map;
+    }
+    mcv_image_free(map);
+    return NULL;
+}
+
 void mcv_image_free(struct mcv_image *image)
 {
     if (!image)
@@ -48,24 +59,34 @@ double mcv_image_grey(const struct mcv_image *image, size_t pixel)
     return luma / (image->depth == 8 ? 255e3 : 65535e3);
 }
 
+void mcv_image_narrow(struct mcv_image *image)
+{
+    enum { RUN = 32 }; /* a fixed run through a buffer becomes vector code; images have a spare vector at their end */
+    uint8_t *bytes = image->bytes, run[RUN];
+    const uint16_t *words = image->words;
+    size_t count = image->depth == 16 ? mcv_image_pixels(image) * image->channels : 0;
+    for (size_t at = 0; at < count; at += RUN) {
+        for (int i = 0; i < RUN; i++)
+            run[i] = (words[at + i] * 255 + 32895) >> 16;
+        memcpy(bytes + at, run, RUN);
+    }
+    image->depth = 8;
+}
+
 int mcv_image_make_rgb8(struct mcv_image *image, struct mcv_error *err)
 {
-    if (image->channels == 3 && image->depth == 8)
+    mcv_image_narrow(image);
+    if (image->channels == 3)
         return 0;
     size_t pixels = mcv_image_pixels(image);
     uint8_t *rgb = mcv_alloc_raw(pixels, 3, err);
     if (!rgb)
         return -1;
-    if (image->depth == 8)
-        for (size_t i = 0; i < pixels; i++)
-            memset(rgb + 3 * i, image->bytes[i], 3);
-    else
-        for (size_t i = 0; i < 3 * pixels; i++)
-            rgb[i] = (image->words[image->channels == 1 ? i / 3 : i] + 128) / 257;
+    for (size_t i = 0; i < pixels; i++)
+        memset(rgb + 3 * i, image->bytes[i], 3);
     free(image->bytes);
     image->bytes = rgb;
     image->channels = 3;
-    image->depth = 8;
     return 0;
 }
 

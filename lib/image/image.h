@@ -20,11 +20,14 @@ struct mcv_image {
     };
     struct mcv_classes *palette; /* NULL unless the samples are indices; it has names only in a label map of ours */
     uint8_t *opacity;            /* a byte per pixel, under MCV_READ_VALUES and if the file has any; else NULL */
+    bool bilevel;                /* the file had one bit of grey a pixel */
     int orientation;             /* the EXIF tag, 2 to 8, if the image was turned upright by it; else 0 */
 };
 
 /* The samples are not set. */
 struct mcv_image *mcv_image_new(int width, int height, int channels, int depth, struct mcv_error *err) MCV_MUST_USE;
+struct mcv_image *mcv_label_map_new(int width, int height, const struct mcv_classes *classes,
+                                    struct mcv_error *err) MCV_MUST_USE;
 void mcv_image_free(struct mcv_image *image);
 
 static inline size_t mcv_image_pixels(const struct mcv_image *image)
@@ -48,6 +51,8 @@ double mcv_image_channel(const struct mcv_image *image, size_t pixel, int channe
 /* Luma (ITU-R BT.601) from 0 to 1, or the index. */
 double mcv_image_grey(const struct mcv_image *image, size_t pixel);
 
+/* Rounds 16-bit samples to 8 bits, in place. */
+void mcv_image_narrow(struct mcv_image *image);
 /* Makes the image 8-bit RGB, in place. It must have no palette. */
 int mcv_image_make_rgb8(struct mcv_image *image, struct mcv_error *err) MCV_MUST_USE;
 /* Undoes an EXIF or TIFF orientation, in place. Any tag but 2 to 8 changes nothing. */

@@ -91,6 +91,7 @@ static int read_pixels(png_structp png, png_infop info, struct decoder *decoder,
         png_set_packing(png);
     else
         png_set_expand(png);
+    bool bilevel = !decoder->palette && png_get_bit_depth(png, info) == 1;
     png_set_swap(png);
     int passes = png_set_interlace_handling(png);
     int width = (int)png_get_image_width(png, info), height = (int)png_get_image_height(png, info);
@@ -100,6 +101,7 @@ static int read_pixels(png_structp png, png_infop info, struct decoder *decoder,
         mcv_image_new(width, height, png_get_channels(png, info), png_get_bit_depth(png, info), decoder->err);
     if (!image)
         return -1;
+    image->bilevel = bilevel;
     for (int pass = 0; pass < passes; pass++)
         for (int y = 0; y < height; y++)
             png_read_row(png, image->bytes + y * mcv_image_row_bytes(image), NULL);

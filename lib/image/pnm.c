@@ -98,6 +98,7 @@ struct mcv_image *mcv_pnm_read(struct mcv_feed *feed, enum mcv_read_mode mode, s
         mcv_image_free(image);
         return NULL;
     }
+    image->bilevel = kind % 3 == 1;
     if (mode != MCV_READ_VALUES)
         stretch(image, most);
     return image;

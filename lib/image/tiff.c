@@ -225,6 +225,7 @@ static int read_pixels(const struct page *page, struct mcv_image *image, enum mc
         return -1;
     if (page->photometric == PHOTOMETRIC_PALETTE)
         return read_palette(page, image, err);
+    image->bilevel = page->bits == 1;
     normalise(page, image, mode);
     return 0;
 }

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "vision/dataset.h"
 
-enum { MCV_CALIBRATION_KNOTS = 65 };
+enum { MCV_CALIBRATION_KNOTS = 97, MCV_KNOTS_PER_UNIT = 4 };
 
 /* What tiling must know, in pixels of the picture. */
 struct mcv_reach {
@@ -19,7 +19,7 @@ struct mcv_model {
     struct mcv_view view;
     struct mcv_classes classes;   /* none for edges */
     bool absent[MCV_MAX_CLASSES]; /* a class that had no examples, and is never predicted whatever its score */
-    /* Edges: the probability at scores of -8, -7.75, ... 8. It never falls. */
+    /* Edges: the probability at scores of -12, -11.75, ... 12. It never falls. */
     float calibration[MCV_CALIBRATION_KNOTS];
     const uint8_t *weights; /* the learner's own */
     size_t weights_size;
@@ -38,6 +38,8 @@ static inline int mcv_model_outputs(const struct mcv_model *model)
 /* `bytes` must outlive the model. `name` is for messages. */
 struct mcv_model *mcv_model_decode(const void *bytes, size_t size, const char *name,
                                    struct mcv_error *err) MCV_MUST_USE;
+/* The same, but takes over the bytes, also on failure. */
+struct mcv_model *mcv_model_adopt(struct mcv_text *bytes, const char *name, struct mcv_error *err) MCV_MUST_USE;
 struct mcv_model *mcv_model_read(struct mcv_job *job, const char *path, struct mcv_error *err) MCV_MUST_USE;
 void mcv_model_free(struct mcv_model *model);
 
