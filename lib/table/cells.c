@@ -40,7 +40,7 @@ static char *take_cell(struct mcv_cell *cell, char *begin, char *end, char separ
     while (last > begin && is_padding(last[-1], separator))
         last--;
     bool quoted = quote && quote + 1 == last;
-    *cell = (struct mcv_cell){begin + quoted, last - quoted, quoted && doubled};
+    *cell = (struct mcv_cell){begin + quoted, last - quoted, quoted, quoted && doubled};
     return stop;
 }
 
@@ -60,6 +60,12 @@ int mcv_cells_split(struct mcv_cells *cells, char *begin, char *end, char separa
             cells->used = cells->count;
     } while (begin++ < end && cells->count <= MCV_MAX_COLUMNS);
     return 0;
+}
+
+enum mcv_value_kind mcv_cell_value(const struct mcv_cell *cell, struct mcv_habits *habits, double *value)
+{
+    habits->unseparated &= !cell->quoted;
+    return mcv_value_read(cell->begin, cell->end, habits, value);
 }
 
 const char *mcv_cell_string(struct mcv_cell *cell)

@@ -4,13 +4,14 @@
 #include <stddef.h>
 
 #include "base/error.h"
+#include "table/value.h"
 
 enum { MCV_MAX_COLUMNS = 1 << 20 };
 
 /* Without its quotes and the blanks around it. */
 struct mcv_cell {
     char *begin, *end;
-    bool doubled_quotes;
+    bool quoted, doubled_quotes;
 };
 
 /* Starts zeroed. Release `items` with free(). */
@@ -25,6 +26,9 @@ int mcv_cells_split(struct mcv_cells *cells, char *begin, char *end, char separa
                     struct mcv_error *err) MCV_MUST_USE;
 /* Makes the cell a string, in place. */
 const char *mcv_cell_string(struct mcv_cell *cell);
+
+/* As mcv_value_read, but a file that quotes its cells has no hidden separators. */
+enum mcv_value_kind mcv_cell_value(const struct mcv_cell *cell, struct mcv_habits *habits, double *value);
 
 /* Spreadsheets pad lines with empty cells, so those beyond the width do not count. */
 static inline bool mcv_cells_fit(size_t used, size_t count, size_t width)

@@ -1,5 +1,6 @@
 #include "table/layout.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,6 +38,7 @@ struct reading {
     size_t width, fitting, start_width;
     size_t start, body; /* the header or first row, and the first line that is plainly a row */
     bool has_header, has_numbers, starts_with_text, sound;
+    bool splits; /* if only by ending each line */
     bool two_headers;
 };
 
@@ -170,6 +172,29 @@ static bool same_text(const struct sample *sample, const struct sample_line *a, 
     return a->end - a->begin == b->end - b->begin && !memcmp(buffer + a->begin, buffer + b->begin, a->end - a->begin);
 }
 
+/* In one column, two lines of text are a title and a header, or else a header and a bad cell. */
+static bool reads_as_title_and_name(const struct sample *sample, const struct sample_line *a,
+                                    const struct sample_line *b)
+{
+    const char *title = sample->lines->buffer + a->begin, *name = sample->lines->buffer + b->begin;
+    title += *title == '"';
+    name += *name == '"';
+    size_t length = strcspn(name, "\n");
+    bool has_decimal = false;
+    for (size_t i = 1; i + 1 < length; i++)
+        has_decimal |=
+            name[i - 1] == ' ' && isdigit((unsigned char)name[i]) && name[i + strspn(name + i, "0123456789")] == '.';
+    return (!islower((unsigned char)*title) || title[strcspn(title, " =\n")] != '\n') &&
+           (isalpha((unsigned char)*name) || *name & 0x80 || strchr("._", *name)) && !has_decimal;
+}
+
+static bool supersedes(const struct sample *sample, const struct sample_line *header, const struct sample_line *later,
+                       size_t width)
+{
+    return later->after_gap ||
+           (width > 1 ? later->texts >= header->texts : reads_as_title_and_name(sample, header, later));
+}
+
 /* The header is the last line of names above the first plain row. Lines above it are titles. */
 static void find_header(const struct sample *sample, struct reading *reading)
 {
@@ -178,7 +203,7 @@ static void find_header(const struct sample *sample, struct reading *reading)
     while (!items[reading->body].numbers || items[reading->body].misplaced)
         reading->body++;
     for (size_t i = 0; i < reading->body; i++)
-        if (is_header(&items[i]) && (header > i || items[i].after_gap || items[i].texts >= items[header].texts))
+        if (is_header(&items[i]) && (header > i || supersedes(sample, &items[header], &items[i], reading->width)))
             header = i;
     for (size_t i = 0; i < reading->body && header == sample->count; i++)
         if (items[i].misplaced) /* most of the names are numbers */
@@ -205,7 +230,9 @@ static int try_separator(struct sample *sample, struct reading *reading, bool ti
 {
     if (choose_width(sample, reading, err))
         return -1;
-    if (reading->width == 1 && !sample->lines->separator && reading->separator != MCV_SEPARATOR_NONE)
+    reading->splits = reading->width > 1 ||
+                      (sample->items[sample->count - 1].count > 1 && fits(&sample->items[sample->count - 1], 1));
+    if (!reading->splits && !sample->lines->separator && reading->separator != MCV_SEPARATOR_NONE)
         return 0;
     if (classify(sample, reading, err))
         return -1;
@@ -229,7 +256,7 @@ static int choose_reading(struct sample *sample, const struct mcv_table_format *
         struct reading reading = {.separator = *separator};
         if (try_separator(sample, &reading, !format->skip, err))
             return -1;
-        bool plausible = reading.width > 1;
+        bool plausible = reading.splits;
         if (*separator == MCV_SEPARATOR_BLANKS && !reading.has_numbers) /* or is it one column of phrases? */
             plausible = plausible && reading.fitting == sample->count;
         if ((plausible && reading.sound) || (!best->separator && (plausible || !separator[1])))
@@ -292,7 +319,7 @@ static int learn_habits(struct sample *sample, struct mcv_layout *layout, struct
         for (size_t i = 0; i < sample->cells.used; i++) {
             double value;
             const struct mcv_cell *cell = &sample->cells.items[i];
-            enum mcv_value_kind kind = mcv_value_read(cell->begin, cell->end, habits, &value);
+            enum mcv_value_kind kind = mcv_cell_value(cell, habits, &value);
             mark_doubt |= kind == MCV_VALUE_DOUBTFUL_MARK;
             date_doubt |= kind == MCV_VALUE_DOUBTFUL_DATE;
         }

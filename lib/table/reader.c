@@ -282,7 +282,7 @@ bool mcv_reader_may_wait(struct mcv_reader *reader)
 enum mcv_value_kind mcv_reader_value(struct mcv_reader *reader, size_t column, double *value)
 {
     const struct mcv_cell *cell = &reader->cells.items[reader->positions[column]];
-    return mcv_value_read(cell->begin, cell->end, &reader->layout.habits, value);
+    return mcv_cell_value(cell, &reader->layout.habits, value);
 }
 
 int mcv_reader_number(struct mcv_reader *reader, size_t column, double *value, struct mcv_error *err)

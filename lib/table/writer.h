@@ -5,6 +5,9 @@
 
 #define MCV_DIGITS_OPTION(digits) MCV_OPT_INT("digits", 0, digits, 1, 17, "N", "round numbers to N significant digits")
 
+/* Bytes worth gathering before a write. */
+enum { MCV_ROWS_BATCH = 1 << 16 };
+
 /* Each cell is followed by a tab, and the end of a row turns the last one into a newline. */
 static inline void mcv_cell_number(struct mcv_text *rows, double value, int digits)
 {

@@ -1,0 +1,60 @@
+#include "sample/linear_kernel.h"
+
+#include "base/simd.h"
+
+enum { W = MCV_DOUBLES, TILE_ROWS = 4, TILE_VECTORS = 3 };
+
+static double dot(const double *a, const double *b, size_t count)
+{
+    mcv_vd sums[4] = {0};
+    size_t i = 0;
+    for (; i + 4 * W <= count; i += 4 * W)
+        for (int k = 0; k < 4; k++)
+            sums[k] += mcv_vd_load(a + i + k * W) * mcv_vd_load(b + i + k * W);
+    for (; i + W <= count; i += W)
+        sums[0] += mcv_vd_load(a + i) * mcv_vd_load(b + i);
+    double sum = mcv_vd_sum(sums[0] + sums[1] + (sums[2] + sums[3]));
+    for (; i < count; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
+static void add_scaled(double *restrict y, double factor, const double *restrict x, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        y[i] += factor * x[i];
+}
+
+/* A strip of B, `vectors` wide, is copied together and then meets every row of A. */
+MCV_INLINE void add_strip(double *c, const double *a, const double *b, size_t rows, size_t depth, size_t stride,
+                          int vectors)
+{
+    mcv_vd strip[MCV_PRODUCT_DEPTH][TILE_VECTORS];
+    for (size_t k = 0; k < depth; k++)
+        for (int v = 0; v < vectors; v++)
+            strip[k][v] = mcv_vd_load(b + k * stride + v * W);
+    for (size_t row = 0; row < rows; row += TILE_ROWS, a += TILE_ROWS * stride, c += TILE_ROWS * stride) {
+        mcv_vd sums[TILE_ROWS][TILE_VECTORS] = {0};
+        for (int r = 0; r < TILE_ROWS; r++)
+            __builtin_prefetch(c + r * stride + (vectors - 1) * W);
+        for (size_t k = 0; k < depth; k++)
+            for (int r = 0; r < TILE_ROWS; r++)
+                for (int v = 0; v < vectors; v++)
+                    sums[r][v] += a[r * stride + k] * strip[k][v];
+        for (int r = 0; r < TILE_ROWS; r++)
+            for (int v = 0; v < vectors; v++)
+                mcv_vd_store(c + r * stride + v * W, mcv_vd_load(c + r * stride + v * W) + sums[r][v]);
+    }
+}
+
+static void add_product(double *c, const double *a, const double *b, size_t rows, size_t depth, size_t columns,
+                        size_t stride)
+{
+    size_t column = 0;
+    for (; column + TILE_VECTORS * W <= columns; column += TILE_VECTORS * W)
+        add_strip(c + column, a, b + column, rows, depth, stride, TILE_VECTORS);
+    for (; column < columns; column += W)
+        add_strip(c + column, a, b + column, rows, depth, stride, 1);
+}
+
+const struct mcv_linear_kernels MCV_KERNELS_NAME(mcv_linear_kernels) = {dot, add_scaled, add_product};
