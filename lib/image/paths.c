@@ -34,6 +34,12 @@ int mcv_compare_naturally(const char *a, const char *b)
     return *x == *y ? strcmp(a, b) : (unsigned char)*x - (unsigned char)*y;
 }
 
+bool mcv_is_regular_file(const char *path)
+{
+    struct stat status;
+    return !mcv_is_standard_stream(path) && !stat(path, &status) && S_ISREG(status.st_mode);
+}
+
 static const char *base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');

@@ -20,5 +20,8 @@ int mcv_paths_gather(struct mcv_paths *paths, struct mcv_job *job, const char *c
                      const char *files_from, struct mcv_error *err) MCV_MUST_USE;
 void mcv_paths_release(struct mcv_paths *paths);
 
+/* Whether it can be read twice, which a pipe cannot. */
+bool mcv_is_regular_file(const char *path);
+
 /* As strcmp, but runs of digits compare as numbers. */
 int mcv_compare_naturally(const char *a, const char *b);

@@ -44,6 +44,8 @@ struct mcv_filters {
 
 /* Adds names with commas between. A scale or word of the form A/B/C stands for a filter with each. */
 int mcv_filters_add(struct mcv_filters *filters, const char *list, struct mcv_error *err) MCV_MUST_USE;
+/* The word for a set of channels, or NULL. */
+const char *mcv_channels_name(unsigned channels);
 /* No response depends on a pixel further away. */
 int mcv_filters_margin(const struct mcv_filters *filters);
 

@@ -18,6 +18,14 @@ static const struct {
     {"chroma", MCV_CHROMA},  {"colour", MCV_COLOUR}, {"color", MCV_COLOUR},
 };
 
+const char *mcv_channels_name(unsigned channels)
+{
+    for (size_t i = 0; i < MCV_COUNT(channel_names); i++)
+        if (channel_names[i].channels == channels)
+            return channel_names[i].name;
+    return NULL;
+}
+
 static bool read_number(const char *word, double *number)
 {
     const char *end = word + strlen(word);

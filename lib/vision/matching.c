@@ -1,0 +1,189 @@
+/* The Hungarian method for the heaviest matching, where a link weighs PAIR less its distance. Every node has a price of
+ * 0 or more. A link's two prices cover its weight, exactly so in a pair, and a node without a partner is free of
+ * charge. A change breaks that last rule at one node, and `settle` mends it. */
+#include "vision/matching.h"
+
+#include <stdlib.h>
+
+#define PAIR (INT64_C(1) << 48)
+#define ABSENT (4 * PAIR) /* a price at which no link is ever worth using */
+
+enum { NONE = -1 };
+
+struct node {
+    int64_t price;
+    int64_t reach; /* in a search, the least slack of a path to it so far */
+    int32_t partner, via;
+    size_t first; /* its links, up to the next node's */
+};
+
+struct arc {
+    int32_t to, distance;
+};
+
+struct entry {
+    int64_t reach;
+    int32_t node;
+};
+
+/* Detections are the first nodes, and drawn pixels the rest. */
+struct mcv_matching {
+    int detections;
+    struct node *nodes;
+    struct arc *arcs;
+    struct entry *heap;
+    int32_t *touched;
+    size_t heap_count, touched_count;
+    int64_t limit; /* the slack of the best ending found */
+    int32_t end;
+};
+
+void mcv_matching_free(struct mcv_matching *matching)
+{
+    if (!matching)
+        return;
+    free(matching->nodes);
+    free(matching->arcs);
+    free(matching->heap);
+    free(matching->touched);
+    free(matching);
+}
+
+static void link_nodes(struct mcv_matching *matching, int total, const struct mcv_link *links, size_t count)
+{
+    struct node *nodes = matching->nodes, *drawn = nodes + matching->detections;
+    for (int i = 0; i <= total; i++)
+        nodes[i] = (struct node){i < matching->detections ? ABSENT : 0, INT64_MAX, NONE};
+    for (size_t i = 0; i < count; i++) {
+        nodes[links[i].detection].first++;
+        drawn[links[i].drawn].first++;
+    }
+    for (int i = 1; i <= total; i++)
+        nodes[i].first += nodes[i - 1].first;
+    for (const struct mcv_link *link = links; link < links + count; link++) {
+        matching->arcs[--nodes[link->detection].first] =
+            (struct arc){matching->detections + link->drawn, link->distance};
+        matching->arcs[--drawn[link->drawn].first] = (struct arc){link->detection, link->distance};
+    }
+}
+
+struct mcv_matching *mcv_matching_new(int detections, int drawn, const struct mcv_link *links, size_t count,
+                                      struct mcv_error *err)
+{
+    struct mcv_matching *matching = mcv_alloc(1, sizeof *matching, err);
+    if (!matching)
+        return NULL;
+    matching->detections = detections;
+    matching->nodes = mcv_alloc_raw(detections + drawn + 1, sizeof *matching->nodes, err);
+    matching->arcs = mcv_alloc_raw(2 * count, sizeof *matching->arcs, err);
+    matching->heap = mcv_alloc_raw(count, sizeof *matching->heap, err);
+    matching->touched = mcv_alloc_raw(detections + drawn, sizeof *matching->touched, err);
+    if (matching->nodes && matching->arcs && matching->heap && matching->touched) {
+        link_nodes(matching, detections + drawn, links, count);
+        return matching;
+    }
+    mcv_matching_free(matching);
+    return NULL;
+}
+
+int mcv_matching_partner(const struct mcv_matching *matching, int drawn)
+{
+    return matching->nodes[matching->detections + drawn].partner;
+}
+
+static void push(struct mcv_matching *matching, struct entry entry)
+{
+    size_t at = matching->heap_count++;
+    for (; at > 0 && matching->heap[(at - 1) / 2].reach > entry.reach; at = (at - 1) / 2)
+        matching->heap[at] = matching->heap[(at - 1) / 2];
+    matching->heap[at] = entry;
+}
+
+static struct entry pop(struct mcv_matching *matching)
+{
+    struct entry *heap = matching->heap, least = heap[0], last = heap[--matching->heap_count];
+    size_t at = 0;
+    for (size_t child; (child = 2 * at + 1) < matching->heap_count; at = child) {
+        child += child + 1 < matching->heap_count && heap[child + 1].reach < heap[child].reach;
+        if (heap[child].reach >= last.reach)
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = last;
+    return least;
+}
+
+/* A path may end at a node without a partner, or at one whose partner's price would fall to 0. */
+static void explore(struct mcv_matching *matching, int32_t from, int64_t reach)
+{
+    struct node *nodes = matching->nodes;
+    int64_t base = reach + nodes[from].price - PAIR;
+    const struct arc *end = matching->arcs + nodes[from + 1].first;
+    for (const struct arc *arc = matching->arcs + nodes[from].first; arc < end; arc++) {
+        struct node *node = &nodes[arc->to];
+        int64_t slack = base + node->price + arc->distance;
+        if (slack >= MCV_MIN(matching->limit, node->reach))
+            continue;
+        if (node->reach == INT64_MAX)
+            matching->touched[matching->touched_count++] = arc->to;
+        node->reach = slack;
+        node->via = from;
+        int64_t ending = slack + (node->partner == NONE ? 0 : nodes[node->partner].price);
+        if (ending < matching->limit) {
+            matching->limit = ending;
+            matching->end = arc->to;
+        }
+        if (slack < matching->limit)
+            push(matching, (struct entry){slack, arc->to});
+    }
+}
+
+static void settle(struct mcv_matching *matching, int32_t start)
+{
+    struct node *nodes = matching->nodes;
+    matching->limit = nodes[start].price;
+    matching->end = NONE;
+    matching->heap_count = matching->touched_count = 0;
+    explore(matching, start, 0);
+    while (matching->heap_count && matching->heap->reach < matching->limit) {
+        struct entry next = pop(matching);
+        if (next.reach == nodes[next.node].reach)
+            explore(matching, nodes[next.node].partner, next.reach);
+    }
+    nodes[start].price -= matching->limit;
+    for (size_t i = 0; i < matching->touched_count; i++) {
+        struct node *node = &nodes[matching->touched[i]];
+        if (node->reach < matching->limit) {
+            node->price += matching->limit - node->reach;
+            nodes[node->partner].price -= matching->limit - node->reach;
+        }
+        node->reach = INT64_MAX;
+    }
+    if (matching->end != NONE && nodes[matching->end].partner != NONE)
+        nodes[nodes[matching->end].partner].partner = NONE;
+    for (int32_t node = matching->end, next; node != NONE; node = next) {
+        int32_t via = nodes[node].partner = nodes[node].via;
+        next = nodes[via].partner;
+        nodes[via].partner = node;
+    }
+}
+
+void mcv_matching_toggle(struct mcv_matching *matching, int detection)
+{
+    struct node *node = &matching->nodes[detection];
+    if (node->price == ABSENT) {
+        node->price = 0;
+        for (const struct arc *arc = matching->arcs + node->first; arc < matching->arcs + node[1].first; arc++)
+            node->price = MCV_MAX(node->price, PAIR - arc->distance - matching->nodes[arc->to].price);
+        if (node->price)
+            settle(matching, detection);
+        return;
+    }
+    int32_t partner = node->partner;
+    node->price = ABSENT;
+    node->partner = NONE;
+    if (partner != NONE) {
+        matching->nodes[partner].partner = NONE;
+        settle(matching, partner);
+    }
+}

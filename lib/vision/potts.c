@@ -1,0 +1,198 @@
+#include "vision/potts.h"
+
+#include <math.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "base/random.h"
+
+enum { UNIT = 256, IMPOSSIBLE = UINT16_MAX, FORBIDDING = 1 << 24 };
+enum { STAGES = 3, MOST_PASSES = 200, BAND_PIXELS = 1 << 14 };
+
+void mcv_potts_take_row(void *potts, const struct mcv_score_row *row)
+{
+    const struct mcv_potts *field = potts;
+    size_t first = (size_t)row->y * field->width + row->x;
+    MCV_KERNELS(mcv_rows_kernels)->best_class(row, field->labels + first);
+    for (int i = 0; i < row->count; i++) {
+        float best = row->values[field->labels[first + i] * row->pitch + i];
+        for (int k = 0; k < row->outputs; k++) {
+            float cost = (best - row->values[k * row->pitch + i]) * UNIT + 0.5F;
+            field->costs[(first + i) * row->outputs + k] = cost >= 0 && cost < IMPOSSIBLE ? (uint16_t)cost : IMPOSSIBLE;
+        }
+    }
+}
+
+/* Rows or columns. Those of one parity do not touch, so they are solved side by side. */
+struct lines {
+    int count, length;
+    ptrdiff_t along, across;
+    atomic_bool *stale; /* something in it or beside it has changed; with one spare at each end */
+};
+
+struct climb {
+    struct mcv_potts *field;
+    struct lines lines[2];
+    int direction, parity;
+    int32_t bond;
+    int32_t *totals; /* for each worker: the least cost of a line's start that ends in each class */
+    size_t totals_each;
+    atomic_bool changed;
+};
+
+static void mark_stale(const struct lines *lines, int line)
+{
+    for (int i = line; i < line + 3; i++)
+        atomic_store_explicit(&lines->stale[i], true, memory_order_relaxed);
+}
+
+/* Viterbi's recursion, with the lines on either side held fixed. Each place's least total is taken off, to be 0. */
+static void total_costs(const struct climb *climb, int line, int32_t *totals)
+{
+    const struct lines *lines = &climb->lines[climb->direction];
+    int classes = climb->field->classes;
+    for (int i = 0; i < lines->length; i++, totals += classes) {
+        ptrdiff_t pixel = line * lines->across + i * lines->along;
+        const uint16_t *costs = climb->field->costs + pixel * classes;
+        for (int k = 0; k < classes; k++)
+            totals[k] =
+                (costs[k] == IMPOSSIBLE ? FORBIDDING : costs[k]) + (i ? MCV_MIN(totals[k - classes], climb->bond) : 0);
+        if (line > 0)
+            totals[climb->field->labels[pixel - lines->across]] -= climb->bond;
+        if (line + 1 < lines->count)
+            totals[climb->field->labels[pixel + lines->across]] -= climb->bond;
+        int32_t least = INT32_MAX;
+        for (int k = 0; k < classes; k++)
+            least = MCV_MIN(least, totals[k]);
+        for (int k = 0; k < classes; k++)
+            totals[k] -= least;
+    }
+}
+
+static int solve_line(void *context, size_t block, int worker, struct mcv_error *err)
+{
+    (void)err;
+    struct climb *climb = context;
+    const struct lines *lines = &climb->lines[climb->direction];
+    int line = 2 * (int)block + climb->parity, classes = climb->field->classes, next = -1;
+    if (!lines->stale[line + 1])
+        return 0;
+    int32_t *totals = climb->totals + worker * climb->totals_each;
+    total_costs(climb, line, totals);
+    bool changed = false;
+    for (int i = lines->length - 1; i >= 0; i--) {
+        const int32_t *here = totals + (size_t)i * classes;
+        uint8_t *label = climb->field->labels + line * lines->across + i * lines->along;
+        int32_t staying = next < 0 ? INT32_MAX : here[next];
+        /* A tie keeps the present label, so that the climb comes to rest. */
+        if (staying > climb->bond || (staying == climb->bond && !here[*label]))
+            for (next = here[*label] ? 0 : *label; here[next];)
+                next++;
+        if (next != *label) {
+            *label = next;
+            changed = true;
+            mark_stale(&climb->lines[!climb->direction], i);
+        }
+    }
+    if (changed) {
+        mark_stale(lines, line);
+        climb->changed = true;
+    }
+    lines->stale[line + 1] = false;
+    return 0;
+}
+
+static int climb_to_rest(struct climb *climb, int threads, struct mcv_error *err)
+{
+    for (int direction = 0; direction < 2; direction++)
+        for (int line = 0; line < climb->lines[direction].count; line++)
+            mark_stale(&climb->lines[direction], line);
+    climb->changed = true;
+    for (int pass = 0; pass < MOST_PASSES && atomic_exchange(&climb->changed, false); pass++)
+        for (int quarter = 0; quarter < 4; quarter++) {
+            climb->direction = quarter / 2;
+            climb->parity = quarter % 2;
+            size_t count = (climb->lines[climb->direction].count + 1 - climb->parity) / 2;
+            if (mcv_parallel_for(threads, count, solve_line, climb, err))
+                return -1;
+        }
+    return 0;
+}
+
+int mcv_potts_smooth(struct mcv_potts *potts, int threads, struct mcv_error *err)
+{
+    int width = potts->width, height = potts->height;
+    struct climb climb = {potts, .totals_each = (size_t)MCV_MAX(width, height) * potts->classes};
+    atomic_bool *stale = mcv_alloc(width + height + 4, sizeof *stale, err);
+    climb.totals = mcv_alloc_raw(climb.totals_each, threads * sizeof *climb.totals, err);
+    int result = stale && climb.totals ? 0 : -1;
+    /* The strength rises in stages: in full from the start, it would freeze the noise that it should remove. */
+    for (int stage = STAGES - 1; stage >= 0 && !result; stage--) {
+        climb.lines[0] = (struct lines){height, width, 1, width, stale};
+        climb.lines[1] = (struct lines){width, height, width, 1, stale + height + 2};
+        climb.bond = (int32_t)lround(ldexp(potts->strength * UNIT, -stage));
+        result = climb_to_rest(&climb, threads, err);
+    }
+    free(climb.totals);
+    free(stale);
+    return result;
+}
+
+/* Half a sweep: the squares of one colour on a chessboard are independent, given the others. */
+struct sweep {
+    const struct mcv_potts *field;
+    uint64_t seed, key, half;
+    int band;
+    double bond;
+    double whole[UNIT], fraction[UNIT]; /* exp(-cost), by the cost's two bytes */
+};
+
+static void draw_pixel(const struct sweep *sweep, int x, int y, double uniform)
+{
+    const struct mcv_potts *field = sweep->field;
+    uint8_t *label = field->labels + (size_t)y * field->width + x;
+    const uint16_t *costs = field->costs + (label - field->labels) * field->classes;
+    double weights[MCV_MAX_CLASSES], sum = 0;
+    for (int k = 0; k < field->classes; k++)
+        weights[k] = sweep->whole[costs[k] / UNIT] * sweep->fraction[costs[k] % UNIT];
+    const bool inside[] = {x > 0, x + 1 < field->width, y > 0, y + 1 < field->height};
+    const ptrdiff_t steps[] = {-1, 1, -field->width, field->width};
+    for (size_t side = 0; side < MCV_COUNT(steps); side++)
+        if (inside[side])
+            weights[label[steps[side]]] *= sweep->bond;
+    for (int k = 0; k < field->classes; k++)
+        weights[k] = sum += weights[k];
+    int class = 0;
+    for (int k = 0; k < field->classes - 1; k++)
+        class += weights[k] < uniform * sum;
+    *label = class;
+}
+
+static int draw_band(void *context, size_t block, int worker, struct mcv_error *err)
+{
+    (void)worker;
+    (void)err;
+    const struct sweep *sweep = context;
+    struct mcv_rng rng;
+    mcv_rng_init(&rng, sweep->seed, sweep->key, sweep->half, block);
+    for (int y = (int)block * sweep->band; y < MCV_MIN(((int)block + 1) * sweep->band, sweep->field->height); y++)
+        for (int x = (int)((y + sweep->half) % 2); x < sweep->field->width; x += 2)
+            draw_pixel(sweep, x, y, mcv_rng_uniform(&rng));
+    return 0;
+}
+
+int mcv_potts_sweep(struct mcv_potts *potts, int threads, uint64_t seed, uint64_t key, uint64_t first, uint64_t count,
+                    struct mcv_error *err)
+{
+    struct sweep sweep = {potts, seed, key, 2 * first, BAND_PIXELS / potts->width + 1, exp(potts->strength)};
+    for (int i = 0; i < UNIT; i++) {
+        sweep.whole[i] = i == IMPOSSIBLE / UNIT ? 0 : exp(-i);
+        sweep.fraction[i] = exp(-(double)i / UNIT);
+    }
+    for (; sweep.half < 2 * (first + count); sweep.half++)
+        if (mcv_parallel_for(threads, (potts->height + sweep.band - 1) / sweep.band, draw_band, &sweep, err))
+            return -1;
+    return 0;
+}

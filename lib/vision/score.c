@@ -1,0 +1,163 @@
+#include "vision/score.h"
+
+#include <stdlib.h>
+
+#include "base/parallel.h"
+#include "image/source.h"
+#include "vision/crests.h"
+#include "vision/predict.h"
+
+struct marking {
+    struct mcv_job *job;
+    const struct mcv_case *cases;
+    size_t count;
+    struct mcv_scores *parts; /* one for each worker */
+    struct mcv_workspace *workspaces;
+};
+
+static void add_counts(struct mcv_edge_counts *sum, const struct mcv_edge_counts *counts)
+{
+    sum->found += counts->found;
+    sum->drawn += counts->drawn;
+    sum->right += counts->right;
+    sum->detections += counts->detections;
+}
+
+static struct mcv_image *deep_grey(const struct mcv_image *image, struct mcv_error *err)
+{
+    struct mcv_image *map = mcv_image_new(image->width, image->height, 1, 16, err);
+    bool plain = image->channels == 1 && image->depth == 8;
+    for (size_t i = 0; map && i < mcv_image_pixels(image); i++)
+        map->words[i] = plain ? 257 * image->bytes[i] : (uint16_t)(mcv_image_grey(image, i) * UINT16_MAX + 0.25);
+    return map;
+}
+
+static int mark_edges(struct mcv_job *job, struct mcv_scores *scores, struct mcv_image *map,
+                      const struct mcv_pair *files, struct mcv_error *err)
+{
+    struct mcv_edge_counts counts[MCV_MAX_THRESHOLDS], *best = counts;
+    if ((scores->scoring.suppress && mcv_keep_crests(map, true, err)) ||
+        mcv_count_boundaries(job, map, files, scores->scoring.thresholds, counts, err))
+        return -1;
+    for (int t = 0; t < scores->scoring.thresholds; t++) {
+        add_counts(&scores->curve[t], &counts[t]);
+        if (mcv_f_measure(&counts[t]) > mcv_f_measure(best))
+            best = &counts[t];
+    }
+    add_counts(&scores->each_best, best);
+    return 0;
+}
+
+/* A class of a label map of ours is the truth's class of that name; failing that, the one of that index, if no other
+ * has claimed it. */
+static void match_names(const struct mcv_classes *given, const struct mcv_classes *classes, uint8_t *meanings)
+{
+    for (int k = 0; k < given->count; k++) {
+        int same = mcv_classes_find(classes, given->names[k]);
+        bool claimed = k < classes->count && mcv_classes_find(given, classes->names[k]) >= 0;
+        meanings[k] = same >= 0 ? same : claimed ? MCV_UNLABELLED : k;
+    }
+}
+
+/* Results hold class indices. Those of other programs may also use the truth's own colours or values. */
+static void read_result(const struct mcv_scoring *scoring, const struct mcv_legend *legend,
+                        const struct mcv_image *result, uint8_t *classes)
+{
+    if (result->channels == 3 || result->depth == 16) {
+        mcv_legend_apply(legend, result, classes);
+        return;
+    }
+    uint8_t meanings[UINT8_MAX + 1];
+    for (int value = 0; value <= UINT8_MAX; value++) {
+        int meaning = value < scoring->classes->count ? -1 : mcv_legend_class(legend, value);
+        if (meaning < 0 && value == UINT8_MAX)
+            meaning = mcv_legend_class(legend, MCV_WHITE_BIT);
+        meanings[value] = meaning < 0 ? value : meaning;
+    }
+    if (result->palette && result->palette->names[0][0])
+        match_names(result->palette, scoring->classes, meanings);
+    for (size_t i = 0; i < mcv_image_pixels(result); i++)
+        classes[i] = meanings[result->bytes[i]];
+}
+
+static int mark_labels(struct mcv_job *job, struct mcv_scores *scores, const struct mcv_image *result,
+                       const struct mcv_case *one, struct mcv_error *err)
+{
+    size_t pixels = mcv_image_pixels(result);
+    uint8_t *given = mcv_alloc_raw(pixels, 2, err);
+    if (!given)
+        return -1;
+    read_result(&scores->scoring, one->legend, result, given);
+    bool failed = false;
+    for (size_t n = 0; n < one->files->truth_count && !failed; n++) {
+        struct mcv_image *truth = mcv_truth_read(job, one->files, n, result, err);
+        if (!(failed = !truth))
+            mcv_legend_apply(one->legend, truth, given + pixels);
+        for (size_t i = 0; i < pixels && !failed; i++)
+            scores->confusion[given[pixels + i]][given[i]]++;
+        mcv_image_free(truth);
+    }
+    free(given);
+    return failed ? -1 : 0;
+}
+
+static struct mcv_image *find_result(const struct marking *marking, const char *path, int worker, struct mcv_error *err)
+{
+    const struct mcv_scoring *scoring = &marking->parts->scoring;
+    bool edges = scoring->task == MCV_EDGES;
+    enum mcv_read_mode mode = scoring->model || edges ? MCV_READ_PICTURE : MCV_READ_VALUES;
+    struct mcv_image *image = mcv_image_read(marking->job, path, mode, err), *result;
+    if (!image || mode == MCV_READ_VALUES)
+        return image;
+    if (!scoring->model)
+        result = deep_grey(image, err);
+    else if (edges)
+        result = mcv_predict_probability(scoring->model, 0, image, &marking->workspaces[worker], err);
+    else
+        result = mcv_predict_labels(scoring->model, image, &marking->workspaces[worker], err);
+    mcv_image_free(image);
+    return result;
+}
+
+static int mark_case(void *context, size_t block, int worker, struct mcv_error *err)
+{
+    const struct marking *marking = context;
+    const struct mcv_case *one = &marking->cases[block];
+    struct mcv_scores *scores = &marking->parts[worker];
+    struct mcv_image *result = find_result(marking, one->files->image.path, worker, err);
+    if (!result)
+        return -1;
+    int outcome = scores->scoring.task == MCV_EDGES ? mark_edges(marking->job, scores, result, one->files, err)
+                                                    : mark_labels(marking->job, scores, result, one, err);
+    mcv_image_free(result);
+    mcv_progress(marking->job, "images scored", (double)block + 1, (double)marking->count);
+    return outcome;
+}
+
+static void merge(struct mcv_scores *sum, const struct mcv_scores *part)
+{
+    for (int truth = 0; truth < MCV_MAX_CLASSES; truth++)
+        for (int given = 0; given <= MCV_UNLABELLED; given++)
+            sum->confusion[truth][given] += part->confusion[truth][given];
+    for (int t = 0; t < MCV_MAX_THRESHOLDS; t++)
+        add_counts(&sum->curve[t], &part->curve[t]);
+    add_counts(&sum->each_best, &part->each_best);
+}
+
+struct mcv_scores *mcv_score(struct mcv_job *job, const struct mcv_scoring *scoring, const struct mcv_case *cases,
+                             size_t count, struct mcv_error *err)
+{
+    struct marking marking = {job, cases, count, mcv_alloc(job->threads, sizeof *marking.parts, err),
+                              mcv_workspaces_new(job->threads, err)};
+    bool failed = !marking.parts || !marking.workspaces;
+    for (int i = 0; i < job->threads && !failed; i++)
+        marking.parts[i].scoring = *scoring;
+    failed = failed || mcv_parallel_for(job->threads, count, mark_case, &marking, err);
+    for (int i = 1; i < job->threads && !failed; i++)
+        merge(marking.parts, &marking.parts[i]);
+    mcv_workspaces_free(marking.workspaces);
+    if (!failed)
+        return marking.parts;
+    free(marking.parts);
+    return NULL;
+}
