@@ -3,6 +3,7 @@
 
 #include "base/cli.h"
 #include "vision/builtin.h"
+#include "vision/folds.h"
 #include "vision/lookup.h"
 #include "vision/train.h"
 
@@ -11,7 +12,7 @@ static const char *const methods[] = {"auto", "hist", "boost", "net"};
 struct request {
     struct mcv_dataset_options data;
     struct mcv_training training;
-    int method;
+    int method, folds;
     bool edges;
     const char *from, *dump;
 };
@@ -43,6 +44,11 @@ static int check_usage(const struct mcv_cli *cli, const struct request *request,
         return mcv_fail(err, MCV_BAD_USAGE, "give --classes once, or once for each IMAGES TRUTH");
     if (request->edges && (data->class_files.count || data->ignore))
         return mcv_fail(err, MCV_BAD_USAGE, "--classes and --ignore are for labels, not --edges");
+    if (data->group && !request->folds)
+        return mcv_fail(err, MCV_BAD_USAGE, "--group is for --folds");
+    if (request->folds && cli->output_path && mcv_is_standard_stream(cli->output_path))
+        return mcv_fail(err, MCV_BAD_USAGE,
+                        "with --folds, standard output holds the scores: name a file for the model");
     if (data->size && data->shrink)
         return mcv_fail(err, MCV_BAD_USAGE, "give --size or --shrink, not both");
     return 0;
@@ -84,6 +90,27 @@ static int write_model(struct mcv_cli *cli, const struct mcv_learner *learner, c
     return result;
 }
 
+/* The scores go to standard output, and -o names a model that is then trained on all the images. */
+static int validate(struct mcv_cli *cli, const struct mcv_learner *learner, const struct mcv_dataset *data,
+                    const struct request *request, struct mcv_error *err)
+{
+    struct mcv_text rows = {0};
+    int result = mcv_cross_validate(&cli->job, learner, data, &request->training, request->folds, &rows, err);
+    if (!result)
+        result = rows.failed ? mcv_fail_memory(err) : mcv_output_save(&cli->job, NULL, rows.data, rows.length, err);
+    free(rows.data);
+    return result;
+}
+
+static int learn(struct mcv_cli *cli, const struct mcv_learner *learner, const struct mcv_dataset *data,
+                 const struct request *request, struct mcv_error *err)
+{
+    bool wants_model = !request->folds || cli->output_path;
+    if ((wants_model && open_model_file(cli, err)) || (request->folds && validate(cli, learner, data, request, err)))
+        return -1;
+    return wants_model ? write_model(cli, learner, data, &request->training, err) : 0;
+}
+
 static void train(struct mcv_cli *cli, struct request *request, struct mcv_error *err)
 {
     struct mcv_dataset_options *options = &request->data;
@@ -99,9 +126,8 @@ static void train(struct mcv_cli *cli, struct request *request, struct mcv_error
         options->view = &parent->view;
     }
     const struct mcv_learner *learner = choose_learner(request, err);
-    /* The output is opened once the inputs are known, and before the long wait. */
-    if (learner && (data = mcv_dataset_load(&cli->job, options, err)) && !open_model_file(cli, err))
-        write_model(cli, learner, data, &request->training, err);
+    if (learner && (data = mcv_dataset_load(&cli->job, options, err)))
+        learn(cli, learner, data, request, err);
     mcv_dataset_free(data);
     mcv_model_free(parent);
 }
@@ -116,6 +142,8 @@ int main(int argc, char **argv)
         MCV_OPT_LIST("classes", 0, &data->class_files, "FILE", "lines of VALUE NAME [COLOUR]; once, or for each set"),
         MCV_OPT_STRING("ignore", 0, &data->ignore, "VALUE", "the value or #RRGGBB of unlabelled pixels"),
         MCV_OPT_STRING("from", 0, &request.from, "MODEL", "adapt this model"),
+        MCV_OPT_INT("folds", 0, &request.folds, 2, 1e6, "K", "cross-validate, and write the scores"),
+        MCV_OPT_STRING("group", 0, &data->group, "REGEX", "images whose stems match alike stay in one fold"),
         MCV_OPT_INT("size", 0, &data->size, 8, MCV_MAX_VIEW_SIZE, "N", "scale every image to about N x N pixels"),
         MCV_OPT_INT("shrink", 0, &data->shrink, 1, MCV_MAX_SHRINK, "N", "make images N times smaller; 1 keeps them"),
         MCV_OPT_CHOICE("row", 0, &data->row, "auto|yes|no", "use a pixel's height in the image"),
