@@ -1,10 +1,12 @@
 /* pixtrain: learn a model for edgeprob or pixlabel. */
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "base/cli.h"
 #include "vision/builtin.h"
 #include "vision/folds.h"
 #include "vision/lookup.h"
+#include "vision/net.h"
 #include "vision/train.h"
 
 static const char *const methods[] = {"auto", "hist", "boost", "net"};
@@ -58,13 +60,17 @@ static const struct mcv_learner *choose_learner(const struct request *request, s
 {
     const struct mcv_training *training = &request->training;
     const struct mcv_learner *learner = mcv_learner_find(request->method ? methods[request->method] : "net");
-    if (!learner || (!request->method &&
-                     (training->filters || training->rounds || (training->from && training->from->learner != learner))))
+    if (!request->method &&
+        (training->filters || training->rounds || (training->from && training->from->learner != learner)))
         learner = &mcv_boost_learner;
     if (training->rounds && learner != &mcv_boost_learner)
         mcv_fail(err, MCV_BAD_USAGE, "--rounds is for --method boost");
     else if (training->filters && learner->load != mcv_lookup_load)
         mcv_fail(err, MCV_BAD_USAGE, "--filters is for --method hist or boost");
+    else if (mcv_net_settings_given(&training->net) && learner != &mcv_net_learner)
+        mcv_fail(err, MCV_BAD_USAGE, "--steps, --capacity and checkpoints are for --method net");
+    else if (training->net.checkpoint && request->folds)
+        mcv_fail(err, MCV_BAD_USAGE, "--folds trains several nets, so it keeps no --checkpoint");
     return err->status ? NULL : learner;
 }
 
@@ -77,10 +83,24 @@ static int open_model_file(struct mcv_cli *cli, struct mcv_error *err)
     return 0;
 }
 
+/* An output that is a pipe or a device has no place beside it for a checkpoint. */
+static bool writes_plain_file(const struct mcv_cli *cli)
+{
+    struct stat status;
+    return !mcv_is_standard_stream(cli->output_path) && (lstat(cli->output_path, &status) || S_ISREG(status.st_mode));
+}
+
 static int write_model(struct mcv_cli *cli, const struct mcv_learner *learner, const struct mcv_dataset *data,
                        const struct mcv_training *training, struct mcv_error *err)
 {
-    struct mcv_model *model = mcv_train(&cli->job, learner, data, training, err);
+    struct mcv_training settings = *training;
+    char *checkpoint = NULL;
+    settings.net.any_seed = !cli->seeded;
+    if (!settings.net.checkpoint && writes_plain_file(cli) &&
+        !(settings.net.checkpoint = checkpoint = mcv_format(err, "%s.checkpoint", cli->output_path)))
+        return -1;
+    struct mcv_model *model = mcv_train(&cli->job, learner, data, &settings, err);
+    free(checkpoint);
     struct mcv_text bytes = {0};
     if (model)
         mcv_model_encode(model, &bytes);
@@ -149,6 +169,7 @@ int main(int argc, char **argv)
         MCV_OPT_CHOICE("row", 0, &data->row, "auto|yes|no", "use a pixel's height in the image"),
         MCV_OPT_STRING("filters", 0, &request.training.filters, "LIST", "hist and boost: filters from pixfeat --list"),
         MCV_OPT_INT("rounds", 0, &request.training.rounds, 1, 10000, "N", "boost: the number of trees (default 300)"),
+        MCV_NET_OPTIONS(&request.training.net),
         MCV_OPT_STRING("dump", 0, &request.dump, "MODEL", "write what a model has learned, as a table"),
         {0},
     };

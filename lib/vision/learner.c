@@ -3,10 +3,12 @@
 #include <string.h>
 
 #include "vision/lookup.h"
+#include "vision/net.h"
 
 static const struct mcv_learner *const learners[] = {
     &mcv_hist_learner,
     &mcv_boost_learner,
+    &mcv_net_learner,
 };
 
 const struct mcv_learner *mcv_learner_find(const char *name)

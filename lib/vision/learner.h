@@ -3,12 +3,14 @@
 #include "base/job.h"
 #include "base/text.h"
 #include "vision/model.h"
+#include "vision/net_settings.h"
 
 /* The user's choices. Zero means the learner's own default. */
 struct mcv_training {
     const struct mcv_model *from; /* to start from; its classes may differ from the data's, so match them by name */
     const char *filters;          /* hist and boost: names from the dictionary, with commas between */
     int rounds;                   /* boost */
+    struct mcv_net_settings net;
 };
 
 struct mcv_learner {

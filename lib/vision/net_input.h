@@ -1,0 +1,14 @@
+/* What a net is fed: standardised colours and, for scenes, the height in the image. */
+#pragma once
+#include "vision/net_graph.h"
+#include "vision/picture.h"
+
+/* The input for a point at `y`, in pixels from the top of an image of this height. */
+static inline float mcv_net_row_input(float y, int height)
+{
+    return 2 * y / (float)height - 1;
+}
+
+/* The picture's outermost pixels are repeated into the input's border, so that its frame is no edge. */
+void mcv_net_input_from_picture(const struct mcv_net *net, const struct mcv_picture *picture,
+                                const struct mcv_tensor *input);

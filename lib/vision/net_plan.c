@@ -1,0 +1,103 @@
+#include "vision/net_plan.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+/* Scenes need a wide view, and the rest fine detail. */
+static const struct mcv_net_shape scene_shapes[] = {
+    [MCV_NET_SMALL] = {.cell = 4, .levels = 5, .level = {{16, 0, 0}, {16, 1, 1}, {32, 1, 1}, {48, 1, 1}, {48, 2, 0}}},
+    [MCV_NET_MEDIUM] = {.cell = 4, .levels = 5, .level = {{16, 0, 0}, {32, 1, 1}, {48, 2, 1}, {64, 2, 1}, {64, 2, 0}}},
+    [MCV_NET_LARGE] = {.cell = 2, .levels = 5, .level = {{16, 0, 1}, {32, 2, 1}, {64, 2, 1}, {64, 2, 1}, {64, 2, 0}}},
+};
+static const struct mcv_net_shape detail_shapes[] = {
+    [MCV_NET_SMALL] = {.cell = 1, .levels = 3, .level = {{16, 1, 1}, {32, 1, 1}, {32, 2, 0}}},
+    [MCV_NET_MEDIUM] = {.cell = 1, .levels = 4, .level = {{16, 1, 1}, {32, 2, 1}, {48, 2, 1}, {64, 2, 0}}},
+    [MCV_NET_LARGE] = {.cell = 1, .levels = 4, .level = {{16, 1, 1}, {32, 2, 1}, {64, 4, 1}, {64, 4, 0}}},
+};
+
+static bool is_scene(const struct mcv_dataset *data)
+{
+    return data->task == MCV_LABELS && data->view.row;
+}
+
+static struct mcv_net_shape choose_shape(const struct mcv_dataset *data, const struct mcv_survey *survey, int capacity,
+                                         const struct mcv_net *parent)
+{
+    if (capacity == MCV_NET_AUTO)
+        capacity = survey->pixels < 100000 ? MCV_NET_SMALL : MCV_NET_MEDIUM;
+    struct mcv_net_shape shape = is_scene(data) ? scene_shapes[capacity] : detail_shapes[capacity];
+    shape.colours = data->view.grey ? 1 : 3;
+    shape.sees_row = data->view.row;
+    if (parent)
+        shape = parent->shape;
+    shape.classes = survey->classes;
+    if (data->task == MCV_EDGES)
+        shape.cell = 1;
+    return shape;
+}
+
+/* Roughly the seconds that a step takes on one AVX2 core. It comes from counts, not a clock, so that a seed repeats. */
+static double step_cost(const struct mcv_net_plan *plan)
+{
+    struct mcv_net net;
+    mcv_net_lay_out(&net, &plan->shape);
+    double per_pixel = 25 + 2.0 * plan->shape.classes / (plan->shape.cell * plan->shape.cell);
+    for (const struct mcv_layer *layer = net.layers; layer < net.layers + net.layer_count; layer++) {
+        double products = (double)layer->weight_count / (layer->kind == MCV_LAYER_SPATIAL ? 4 : 1);
+        per_pixel += (0.07 * products + 1.5 * layer->outputs) / (4 << 2 * layer->level);
+    }
+    return 1e-9 * (per_pixel * plan->batch * plan->crop_width * plan->crop_height + 20.0 * (double)net.parameter_count);
+}
+
+/* Enough to see each pixel so often that little more is learned, but no more than fit in the time. */
+static int choose_steps(const struct mcv_net_plan *plan, const struct mcv_survey *survey)
+{
+    static const double seconds = 140, sightings = 200, least = 300;
+    double enough = sightings * (double)survey->pixels / (plan->batch * plan->crop_width * plan->crop_height);
+    return (int)fmin(fmax(enough, least), ceil(seconds / step_cost(plan)));
+}
+
+/* Rare classes count for more, or the net would do well by never naming them. */
+static void weigh_classes(struct mcv_net_plan *plan, const struct mcv_dataset *data, const struct mcv_survey *survey)
+{
+    plan->class_power = data->task == MCV_EDGES ? 1 : 0.6F;
+    for (int k = 0; k < survey->classes; k++) {
+        double share = (double)survey->of_class[k].pixels / (double)survey->labelled;
+        plan->class_weights[k] = data->task == MCV_EDGES ? (k ? 4 : 1) : (float)pow(fmax(share, 1e-4), -0.25);
+    }
+}
+
+static struct mcv_net_variation choose_variation(const struct mcv_dataset *data, const struct mcv_survey *survey)
+{
+    if (data->task == MCV_EDGES)
+        return (struct mcv_net_variation){1.3F, data->view.row ? 0 : 0.6F, true, true};
+    if (is_scene(data))
+        return (struct mcv_net_variation){1.4F, 0, true, true};
+    return (struct mcv_net_variation){1.2F, survey->turnable, survey->mirrorable, false};
+}
+
+void mcv_net_plan(struct mcv_net_plan *plan, const struct mcv_dataset *data, const struct mcv_survey *survey,
+                  const struct mcv_net_settings *settings, const struct mcv_net *parent)
+{
+    memset(plan, 0, sizeof *plan);
+    plan->shape = choose_shape(data, survey, settings->capacity, parent);
+    const int crop = is_scene(data) || data->task == MCV_EDGES ? 192 : 128; /* these depend more on context */
+    plan->crop_width = MCV_MIN(crop, (int)mcv_round_up(survey->widest, 16));
+    plan->crop_height = MCV_MIN(crop, (int)mcv_round_up(survey->tallest, 16));
+    plan->batch = 4;
+    plan->steps = settings->steps ? settings->steps : choose_steps(plan, survey);
+    plan->fresh = !parent;
+    plan->rate = (float)((parent ? 0.005 : 0.008) * fmin(1, pow(3000.0 / plan->steps, 0.25)));
+    plan->decay = 0.05F;
+    plan->variation = choose_variation(data, survey);
+    weigh_classes(plan, data, survey);
+}
+
+float mcv_net_rate(const struct mcv_net_plan *plan, int step)
+{
+    float rising = (float)(step + 1) / fminf(100, 0.1F * (float)plan->steps);
+    float falling = 1 - (float)step / (float)plan->steps;
+    return plan->rate * fminf(rising, falling);
+}

@@ -1,0 +1,260 @@
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "support.h"
+#include "vision/net_matrix.h"
+#include "vision/net_pass.h"
+#include "vision/net_winograd_kernel.h"
+
+static struct mcv_pool pool;
+static struct mcv_rng rng;
+
+static void start(void)
+{
+    mcv_rng_init(&rng, 1, 0, 0, 0);
+}
+
+static void finish(void)
+{
+    mcv_pool_release(&pool);
+}
+
+static void fill_normal(float *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        values[i] = (float)mcv_rng_normal(&rng);
+}
+
+static float *floats(size_t count)
+{
+    float *values = mcv_pool_alloc(&pool, count, sizeof *values, &err);
+    assert_made(values);
+    return values;
+}
+
+static float *normals(size_t count)
+{
+    float *values = floats(count);
+    fill_normal(values, count);
+    return values;
+}
+
+static struct mcv_tensor normal_tensor(int width, int height, int channels)
+{
+    return (struct mcv_tensor){normals((size_t)width * height * channels), width, height, channels};
+}
+
+/* The definitions, term by term: adds the convolution to `output`, and its gradient in the weights to `gradient`. */
+static void convolve_slowly(const struct mcv_tensor *input, const float *weights, const struct mcv_tensor *slope,
+                            float *output, float *gradient)
+{
+    int inputs = input->channels, outputs = slope->channels;
+    for (int pixel = 0; pixel < input->width * input->height; pixel++)
+        for (int tap = 0; tap < 9; tap++) {
+            int x = pixel % input->width + tap % 3 - 1, y = pixel / input->width + tap / 3 - 1;
+            if (x < 0 || y < 0 || x >= input->width || y >= input->height)
+                continue;
+            for (int pair = 0; pair < inputs * outputs; pair++) {
+                float value = mcv_tensor_at(input, x, y)[pair / outputs];
+                int out = pixel * outputs + pair % outputs, weight = tap * inputs * outputs + pair;
+                output[out] += value * weights[weight];
+                gradient[weight] += value * slope->data[out];
+            }
+        }
+}
+
+static float largest_gap(const float *a, const float *b, size_t count)
+{
+    float largest = 0;
+    for (size_t i = 0; i < count; i++)
+        largest = isnan(a[i] - b[i]) ? INFINITY : fmaxf(largest, fabsf(a[i] - b[i]));
+    return largest;
+}
+
+START_TEST(convolutions_match_their_definition_on_every_instruction_set)
+{
+    static const int cases[][4] = {{1, 1, 16, 16}, {23, 21, 16, 32}, {9, 10, 32, 48}, {32, 3, 16, 16}};
+    const int width = cases[_i][0], height = cases[_i][1], inputs = cases[_i][2], outputs = cases[_i][3];
+    const size_t pairs = (size_t)inputs * outputs, size = (size_t)width * height * outputs;
+    struct mcv_tensor input = normal_tensor(width, height, inputs), slope = normal_tensor(width, height, outputs);
+    float *weights = normals(9 * pairs), *bias = normals(outputs), *addend = normals(size);
+    float *expected = floats(size), *expected_gradient = floats(9 * pairs);
+    convolve_slowly(&input, weights, &slope, expected, expected_gradient);
+    for (size_t i = 0; i < size; i++)
+        expected[i] = fmaxf(0, expected[i] + bias[i % outputs] + addend[i]);
+
+    for (int isa = 0; isa <= (int)mcv_isa(); isa++) {
+        const struct mcv_winograd_kernels *kernels = MCV_KERNELS_FOR(mcv_winograd_kernels, isa);
+        struct mcv_tensor output = normal_tensor(width, height, outputs);
+        float *filters = floats(MCV_WINOGRAD_POINTS * mcv_winograd_filter_plane(pairs));
+        float *scratch = floats(mcv_winograd_scratch(outputs)), *gradient = normals(9 * pairs);
+        kernels->transform_filters(weights, pairs, filters);
+        kernels->convolve(&(struct mcv_convolution){&input, &output, filters, bias, addend, true}, scratch);
+        kernels->weight_gradient(&input, &slope, gradient, scratch);
+        ck_assert_float_lt(largest_gap(output.data, expected, size), 2e-3);
+        ck_assert_float_lt(largest_gap(gradient, expected_gradient, 9 * pairs), 2e-3);
+    }
+}
+END_TEST
+
+static const struct mcv_net_shape shapes[] = {
+    {1, false, 2, 1, 3, {{16, 1, 1}, {32, 2, 0}, {16, 3, 0}}},
+    {3, true, 5, 2, 2, {{16, 0, 2}, {32, 1, 0}}},
+    {3, false, 19, 4, 3, {{16, 0, 0}, {16, 1, 1}, {32, 0, 0}}},
+};
+
+static void refresh(struct mcv_net *net)
+{
+    float *scratch = mcv_alloc_raw(net->parameter_count, sizeof *scratch, &err);
+    mcv_net_refresh(net, scratch);
+    free(scratch);
+}
+
+static struct mcv_net *random_net(const struct mcv_net_shape *shape, bool trainable)
+{
+    struct mcv_rng own;
+    struct mcv_net *net = mcv_net_new(shape, trainable, &err);
+    assert_made(net);
+    mcv_rng_init(&own, 2, 0, 0, 0);
+    mcv_net_randomise(net, &own);
+    for (size_t i = 0; i < net->parameter_count; i++)
+        net->parameters[i] += (i < net->layers[net->layer_count - 1].at ? 0.05F : 0.2F) * (float)mcv_rng_normal(&own);
+    refresh(net);
+    return net;
+}
+
+static void prepare(struct mcv_net_pass *pass, const struct mcv_net *net, int width, int height)
+{
+    mcv_net_pass_init(pass, net, width, height, floats(mcv_net_pass_size(net, width, height)));
+    fill_normal(pass->input.data, mcv_tensor_size(&pass->input));
+}
+
+static const struct mcv_tensor *scores_of(const struct mcv_net_pass *pass)
+{
+    return &pass->values[pass->net->layer_count - 1];
+}
+
+static float *random_targets(const struct mcv_net_pass *pass)
+{
+    const struct mcv_net_shape *shape = &pass->net->shape;
+    size_t side = mcv_net_cells_per_pixel(shape);
+    size_t count = scores_of(pass)->height * side * shape->classes * pass->row_stride;
+    float *targets = normals(count);
+    for (size_t i = 0; i < count; i++)
+        targets[i] = i % pass->row_stride < scores_of(pass)->width * side ? fmaxf(targets[i], 0) : 0;
+    return targets;
+}
+
+/* Compares the two slopes along the gradient of parameters `first` to `end`, and along a random part of it. */
+static void assert_slope(struct mcv_net *net, struct mcv_net_pass *pass, const float *targets, const float *gradient,
+                         size_t first, size_t end)
+{
+    float *direction = floats(end), *unused = floats(net->parameter_count);
+    double slope = 0, squares = 0, losses[2];
+    for (size_t i = first; i < end; i++) {
+        direction[i] = gradient[i] * (float)mcv_rng_uniform(&rng);
+        slope += (double)direction[i] * gradient[i];
+        squares += (double)direction[i] * direction[i];
+    }
+    ck_assert_double_gt(squares, 0);
+    const double step = 1e-3 / sqrt(squares), moves[] = {step, -2 * step, step};
+    for (int m = 0; m < 3; m++) {
+        for (size_t i = first; i < end; i++)
+            net->parameters[i] += (float)moves[m] * direction[i];
+        if (m < 2) {
+            refresh(net);
+            mcv_net_forward(pass);
+            losses[m] = mcv_net_backward(pass, targets, unused);
+        }
+    }
+    ck_assert_double_eq_tol((losses[0] - losses[1]) / (2 * step) / slope, 1, 0.04);
+}
+
+START_TEST(gradients_match_finite_differences)
+{
+    struct mcv_net *net = random_net(&shapes[_i], true);
+    struct mcv_net_pass pass = {0};
+    prepare(&pass, net, 21, 18);
+    float *targets = random_targets(&pass), *gradient = normals(net->parameter_count);
+    mcv_net_forward(&pass);
+    mcv_net_backward(&pass, targets, gradient);
+    for (const struct mcv_layer *layer = net->layers; layer < net->layers + net->layer_count; layer++) {
+        size_t biases = layer->at + layer->weight_count;
+        if (layer->weight_count) {
+            assert_slope(net, &pass, targets, gradient, layer->at, biases);
+            assert_slope(net, &pass, targets, gradient, biases, biases + layer->outputs);
+        }
+    }
+    mcv_net_free(net);
+}
+END_TEST
+
+/* The whole picture goes through a trainable net, which reuses no memory, and the window through one that does. */
+START_TEST(a_window_gives_the_bits_of_the_whole)
+{
+    struct mcv_net *trainable = random_net(&shapes[_i], true), *net = random_net(&shapes[_i], false);
+    const int left = mcv_net_alignment(net), reach = mcv_net_reach(net), height = 9;
+    const int width = (int)mcv_round_up(2 * reach + 8, left), scale = MCV_MAX(net->shape.cell, 2);
+    struct mcv_net_pass whole = {0}, window = {0};
+    prepare(&whole, trainable, left + width + 37, height);
+    prepare(&window, net, width, height);
+    for (int y = 0; y < whole.input.height; y++)
+        memcpy(mcv_tensor_at(&window.input, 1, y), mcv_tensor_at(&whole.input, left + 1, y),
+               sizeof(float) * width * whole.input.channels);
+    mcv_net_forward(&whole);
+    mcv_net_forward(&window);
+    for (int y = 0; y < scores_of(&whole)->height; y++)
+        ck_assert_mem_eq(mcv_tensor_at(scores_of(&window), reach / scale, y),
+                         mcv_tensor_at(scores_of(&whole), (left + reach) / scale, y),
+                         sizeof(float) * (width - 2 * reach) / scale * scores_of(&whole)->channels);
+    mcv_net_free(trainable);
+    mcv_net_free(net);
+}
+END_TEST
+
+START_TEST(orthogonalising_lifts_weak_directions)
+{
+    enum { ROWS = 144, N = 16 };
+    float *x = normals(ROWS * N), *result = floats(ROWS * N), *gram = floats(N * N);
+    for (int i = 0; i < ROWS * N; i++)
+        x[i] *= i % N ? 1e-4F : 1e-2F;
+    mcv_matrix_orthogonalise(x, ROWS, N, result, floats(MCV_MATRIX_SCRATCH * N * N));
+    mcv_matrix_add_gram(result, ROWS, N, gram);
+    for (int i = 0; i < N * N; i++)
+        ck_assert_float_eq_tol(gram[i], i % (N + 1) ? 0 : 0.9F, 0.5F);
+    for (int column = 0; column < N; column++) {
+        double agreement = 0;
+        for (int i = column; i < ROWS * N; i += N)
+            agreement += x[i] * result[i];
+        ck_assert_double_gt(agreement, 0);
+    }
+}
+END_TEST
+
+START_TEST(the_inverse_root_undoes_a_damped_singular_matrix)
+{
+    enum { N = 96 };
+    float *a = floats(N * N), *root = floats(N * N), *half = floats(N * N), *product = floats(N * N), mean = 0;
+    mcv_matrix_add_gram(normals(5 * N), 5, N, a);
+    mcv_matrix_inverse_root(a, N, 0.1F, root, floats(MCV_MATRIX_SCRATCH * N * N));
+    for (int i = 0; i < N; i++)
+        mean += a[i * N + i] / N;
+    for (int i = 0; i < N * N; i++)
+        a[i] = a[i] / mean + (i % (N + 1) ? 0 : 0.1F);
+    mcv_matrix_multiply(root, a, N, N, N, half);
+    mcv_matrix_multiply(half, root, N, N, N, product);
+    for (int i = 0; i < N * N; i++)
+        ck_assert_float_eq_tol(product[i], i % (N + 1) == 0, 1e-3F);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_checked_fixture(tests, start, finish);
+    tcase_add_loop_test(tests, convolutions_match_their_definition_on_every_instruction_set, 0, 4);
+    tcase_add_loop_test(tests, gradients_match_finite_differences, 0, MCV_COUNT(shapes));
+    tcase_add_loop_test(tests, a_window_gives_the_bits_of_the_whole, 0, MCV_COUNT(shapes));
+    tcase_add_test(tests, orthogonalising_lifts_weak_directions);
+    tcase_add_test(tests, the_inverse_root_undoes_a_damped_singular_matrix);
+}
