@@ -1,9 +1,11 @@
 #include "vision/planes_kernel.h"
 
+#include "base/memory.h"
 #include "base/simd.h"
 
-/* Vectors in flight in a convolution, to hide the latency of their sums. Rows have room for whole groups. */
-enum { GROUP = 64 / MCV_FLOATS < 8 ? 64 / MCV_FLOATS : 8 };
+/* Vectors in flight in a convolution and in a disc, to hide the latency of their sums. Rows have room for whole groups.
+ */
+enum { GROUP = 64 / MCV_FLOATS < 8 ? 64 / MCV_FLOATS : 8, DISCS = 4 };
 
 static void split(struct mcv_grid grid, float *const to[3], const uint16_t *rgb)
 {
@@ -22,13 +24,13 @@ static void split(struct mcv_grid grid, float *const to[3], const uint16_t *rgb)
 /* rows[i] and rows[-i] lie i steps to either side. */
 MCV_INLINE void weigh(float *to, const float *const *rows, const struct mcv_taps *taps, int width)
 {
-    for (int x = 0; x < width; x += GROUP * MCV_FLOATS) {
+    for (ptrdiff_t x = 0; x < width; x += GROUP * MCV_FLOATS) {
         mcv_vf sums[GROUP];
         for (int v = 0; v < GROUP; v++)
             sums[v] = taps->weights[0] * mcv_vf_load(rows[0] + x + v * MCV_FLOATS);
         for (int i = 1; i <= taps->radius; i++)
-            for (int v = 0; v < GROUP; v++) {
-                int at = x + v * MCV_FLOATS;
+            for (ptrdiff_t v = 0; v < GROUP; v++) {
+                ptrdiff_t at = x + v * MCV_FLOATS;
                 sums[v] += taps->weights[i] * (mcv_vf_load(rows[i] + at) + taps->sign * mcv_vf_load(rows[-i] + at));
             }
         for (int v = 0; v < GROUP; v++)
@@ -126,37 +128,49 @@ static void combine(struct mcv_grid grid, enum mcv_formula formula, float *to, c
 }
 
 /* Turning the cut past a wedge moves it to the other half, so eight cuts cost little more than one. */
-MCV_INLINE void add_contrasts(mcv_vf contrasts[MCV_WEDGES], const float *at, const struct mcv_disc *disc)
+MCV_INLINE void add_contrasts(mcv_vf contrasts[DISCS][MCV_WEDGES], const float *at, const struct mcv_disc *disc)
 {
-    mcv_vf wedges[MCV_WEDGES], difference = {0}, total = {0};
+    mcv_vf wedges[DISCS][MCV_WEDGES], totals[DISCS] = {0};
+#pragma GCC unroll 1
     for (int wedge = 0, i = 0; wedge < MCV_WEDGES; wedge++) {
-        mcv_vf near = {0}, far = {0};
-        for (; i < disc->ends[wedge]; i++) {
-            near += mcv_vf_load(at + disc->offsets[i]);
-            far += mcv_vf_load(at - disc->offsets[i]);
+        mcv_vf near[DISCS] = {0}, far[DISCS] = {0};
+        for (; i < disc->ends[wedge]; i++)
+            for (int v = 0; v < DISCS; v++) {
+                near[v] += mcv_vf_load(at + disc->offsets[i] + v * MCV_FLOATS);
+                far[v] += mcv_vf_load(at - disc->offsets[i] + v * MCV_FLOATS);
+            }
+        for (int v = 0; v < DISCS; v++) {
+            wedges[v][wedge] = near[v] - far[v];
+            totals[v] += near[v] + far[v];
         }
-        difference += wedges[wedge] = near - far;
-        total += near + far;
     }
     float count = (float)disc->ends[MCV_WEDGES - 1];
-    mcv_vf scale = disc->chi_squared ? 0.5F / (count * (total + 0.01F * count)) : mcv_vf_all(1 / (count * count));
-    for (int wedge = 0; wedge < MCV_WEDGES; wedge++) {
-        contrasts[wedge] += difference * difference * scale;
-        difference -= 2 * wedges[wedge];
+    for (int v = 0; v < DISCS; v++) {
+        mcv_vf difference = {0}, scale = mcv_vf_all(1 / (count * count));
+        if (disc->chi_squared)
+            scale = 0.5F / (count * (totals[v] + 0.01F * count));
+        for (int wedge = 0; wedge < MCV_WEDGES; wedge++)
+            difference += wedges[v][wedge];
+        for (int wedge = 0; wedge < MCV_WEDGES; wedge++) {
+            contrasts[v][wedge] += difference * difference * scale;
+            difference -= 2 * wedges[v][wedge];
+        }
     }
 }
 
 static void halves(struct mcv_grid grid, float *to, float *const *planes, int count, const struct mcv_disc *disc)
 {
     for (ptrdiff_t row = 0; row < grid.height * grid.pitch; row += grid.pitch)
-        for (ptrdiff_t i = row; i < row + grid.width; i += MCV_FLOATS) {
-            mcv_vf contrasts[MCV_WEDGES] = {0}, best = {0};
+        for (ptrdiff_t i = row; i < row + grid.width; i += DISCS * MCV_FLOATS) {
+            mcv_vf contrasts[DISCS][MCV_WEDGES] = {0};
             for (int plane = 0; plane < count; plane++)
                 add_contrasts(contrasts, planes[plane] + i, disc);
-            for (int wedge = 0; wedge < MCV_WEDGES; wedge++)
-                if (disc->cut < 0 || disc->cut == wedge)
-                    best = mcv_vf_max(best, contrasts[wedge]);
-            mcv_vf_store(to + i, mcv_vf_sqrt(best));
+            for (int v = 0; v < DISCS; v++) {
+                mcv_vf best = contrasts[v][MCV_MAX(disc->cut, 0)];
+                for (int wedge = 1; wedge < MCV_WEDGES && disc->cut < 0; wedge++)
+                    best = mcv_vf_max(best, contrasts[v][wedge]);
+                mcv_vf_store(to + i + v * MCV_FLOATS, mcv_vf_sqrt(best));
+            }
         }
 }
 

@@ -48,59 +48,65 @@ static void mark_stale(const struct lines *lines, int line)
         atomic_store_explicit(&lines->stale[i], true, memory_order_relaxed);
 }
 
-/* Viterbi's recursion, with the lines on either side held fixed. Each place's least total is taken off, to be 0. */
-static void total_costs(const struct climb *climb, int line, int32_t *totals)
+/* Viterbi's recursion, with the lines on either side held fixed. Each place's least total is taken off, to be 0.
+ * Returns by how much the best line beats the present one. */
+static int64_t total_costs(const struct climb *climb, int line, int32_t *restrict totals)
 {
     const struct lines *lines = &climb->lines[climb->direction];
     int classes = climb->field->classes;
+    int32_t bond = climb->bond;
+    int64_t gain = 0;
     for (int i = 0; i < lines->length; i++, totals += classes) {
         ptrdiff_t pixel = line * lines->across + i * lines->along;
         const uint16_t *costs = climb->field->costs + pixel * classes;
+        const uint8_t *label = climb->field->labels + pixel;
         for (int k = 0; k < classes; k++)
-            totals[k] =
-                (costs[k] == IMPOSSIBLE ? FORBIDDING : costs[k]) + (i ? MCV_MIN(totals[k - classes], climb->bond) : 0);
+            totals[k] = costs[k] == IMPOSSIBLE ? FORBIDDING : costs[k];
         if (line > 0)
-            totals[climb->field->labels[pixel - lines->across]] -= climb->bond;
+            totals[label[-lines->across]] -= bond;
         if (line + 1 < lines->count)
-            totals[climb->field->labels[pixel + lines->across]] -= climb->bond;
+            totals[label[lines->across]] -= bond;
+        gain += totals[*label] + (i && label[-lines->along] != *label ? bond : 0);
         int32_t least = INT32_MAX;
-        for (int k = 0; k < classes; k++)
+        for (int k = 0; k < classes; k++) {
+            totals[k] += i ? MCV_MIN(totals[k - classes], bond) : 0;
             least = MCV_MIN(least, totals[k]);
+        }
         for (int k = 0; k < classes; k++)
             totals[k] -= least;
+        gain -= least;
     }
+    return gain;
+}
+
+static void trace_back(struct climb *climb, int line, const int32_t *totals)
+{
+    const struct lines *lines = &climb->lines[climb->direction];
+    for (int i = lines->length - 1, next = -1; i >= 0; i--) {
+        const int32_t *here = totals + (size_t)i * climb->field->classes;
+        uint8_t *label = climb->field->labels + line * lines->across + i * lines->along;
+        if (next < 0 || here[next] > climb->bond)
+            for (next = 0; here[next];)
+                next++;
+        if (next != *label) {
+            *label = next;
+            mark_stale(&climb->lines[!climb->direction], i);
+        }
+    }
+    mark_stale(lines, line);
+    climb->changed = true;
 }
 
 static int solve_line(void *context, size_t block, int worker, struct mcv_error *err)
 {
     (void)err;
     struct climb *climb = context;
-    const struct lines *lines = &climb->lines[climb->direction];
-    int line = 2 * (int)block + climb->parity, classes = climb->field->classes, next = -1;
-    if (!lines->stale[line + 1])
-        return 0;
+    int line = 2 * (int)block + climb->parity;
+    atomic_bool *stale = &climb->lines[climb->direction].stale[line + 1];
     int32_t *totals = climb->totals + worker * climb->totals_each;
-    total_costs(climb, line, totals);
-    bool changed = false;
-    for (int i = lines->length - 1; i >= 0; i--) {
-        const int32_t *here = totals + (size_t)i * classes;
-        uint8_t *label = climb->field->labels + line * lines->across + i * lines->along;
-        int32_t staying = next < 0 ? INT32_MAX : here[next];
-        /* A tie keeps the present label, so that the climb comes to rest. */
-        if (staying > climb->bond || (staying == climb->bond && !here[*label]))
-            for (next = here[*label] ? 0 : *label; here[next];)
-                next++;
-        if (next != *label) {
-            *label = next;
-            changed = true;
-            mark_stale(&climb->lines[!climb->direction], i);
-        }
-    }
-    if (changed) {
-        mark_stale(lines, line);
-        climb->changed = true;
-    }
-    lines->stale[line + 1] = false;
+    if (*stale && total_costs(climb, line, totals) > 0)
+        trace_back(climb, line, totals);
+    *stale = false;
     return 0;
 }
 
