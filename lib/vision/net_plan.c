@@ -9,7 +9,7 @@
 static const struct mcv_net_shape scene_shapes[] = {
     [MCV_NET_SMALL] = {.cell = 4, .levels = 5, .level = {{16, 0, 0}, {16, 1, 1}, {32, 1, 1}, {48, 1, 1}, {48, 2, 0}}},
     [MCV_NET_MEDIUM] = {.cell = 4, .levels = 5, .level = {{16, 0, 0}, {32, 1, 1}, {48, 2, 1}, {64, 2, 1}, {64, 2, 0}}},
-    [MCV_NET_LARGE] = {.cell = 2, .levels = 5, .level = {{16, 0, 1}, {32, 2, 1}, {64, 2, 1}, {64, 2, 1}, {64, 2, 0}}},
+    [MCV_NET_LARGE] = {.cell = 2, .levels = 5, .level = {{16, 0, 1}, {32, 1, 1}, {64, 2, 1}, {64, 2, 1}, {64, 2, 0}}},
 };
 static const struct mcv_net_shape detail_shapes[] = {
     [MCV_NET_SMALL] = {.cell = 1, .levels = 3, .level = {{16, 1, 1}, {32, 1, 1}, {32, 2, 0}}},
@@ -62,10 +62,11 @@ static int choose_steps(const struct mcv_net_plan *plan, const struct mcv_survey
 /* Rare classes count for more, or the net would do well by never naming them. */
 static void weigh_classes(struct mcv_net_plan *plan, const struct mcv_dataset *data, const struct mcv_survey *survey)
 {
-    plan->class_power = data->task == MCV_EDGES ? 1 : 0.6F;
+    plan->class_power = data->task == MCV_EDGES ? 1 : 0.5F;
     for (int k = 0; k < survey->classes; k++) {
         double share = (double)survey->of_class[k].pixels / (double)survey->labelled;
-        plan->class_weights[k] = data->task == MCV_EDGES ? (k ? 4 : 1) : (float)pow(fmax(share, 1e-4), -0.25);
+        plan->class_weights[k] =
+            data->task == MCV_EDGES ? (k ? 4 : 1) : (float)pow(fmax(share, 1e-4), is_scene(data) ? -0.35 : -0.25);
     }
 }
 
@@ -83,7 +84,7 @@ void mcv_net_plan(struct mcv_net_plan *plan, const struct mcv_dataset *data, con
 {
     memset(plan, 0, sizeof *plan);
     plan->shape = choose_shape(data, survey, settings->capacity, parent);
-    const int crop = is_scene(data) || data->task == MCV_EDGES ? 192 : 128; /* these depend more on context */
+    const int crop = is_scene(data) ? 224 : data->task == MCV_EDGES ? 192 : 128; /* by how much context tells */
     plan->crop_width = MCV_MIN(crop, (int)mcv_round_up(survey->widest, 16));
     plan->crop_height = MCV_MIN(crop, (int)mcv_round_up(survey->tallest, 16));
     plan->batch = 4;

@@ -191,6 +191,8 @@ static struct mcv_net *read_parent(const struct mcv_model *model, const struct m
                       settings->from->learner->name);
     else if (settings->net.capacity)
         mcv_error_set(err, MCV_BAD_USAGE, "--capacity cannot change the net that --from names");
+    else if (model->view.row != settings->from->view.row)
+        mcv_error_set(err, MCV_BAD_USAGE, "--row cannot change the net that --from names");
     else
         return mcv_net_decode(settings->from, err);
     return NULL;
