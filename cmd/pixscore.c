@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/cli.h"
-#include "image/source.h"
 #include "table/writer.h"
 #include "vision/score.h"
 
@@ -36,7 +35,7 @@ static int borrow_names(struct mcv_job *job, struct request *request, struct mcv
     const char *path = request->pairs.items->image.path;
     if (!request->legend.numbered || !mcv_is_regular_file(path))
         return 0;
-    struct mcv_image *first = mcv_image_read(job, path, MCV_READ_LABELS, err);
+    struct mcv_image *first = mcv_pair_image(job, request->pairs.items, MCV_READ_LABELS, err);
     if (!first)
         return -1;
     if (first->palette && first->palette->count >= request->classes.count)

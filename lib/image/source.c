@@ -17,6 +17,7 @@ struct mcv_source {
     const struct mcv_paths *paths;
     enum mcv_read_mode mode;
     struct mcv_packet packet; /* for mcv_source_next */
+    bool passing;             /* the images taken are not wanted */
 
     size_t file;     /* the one that is open, or the next */
     size_t taken;    /* its images so far */
@@ -143,9 +144,9 @@ static int cut_image(struct mcv_source *source, struct mcv_packet *packet, struc
     case TIFF:
         if (!source->tiff && (!source->regular || source->taken))
             return mcv_fail(err, MCV_BAD_INPUT, "TIFF is read only from a file of its own, not from a stream");
-        if (source->tiff || (source->tiff = mcv_tiff_open(source->feed.fd, err)))
-            packet->image = mcv_tiff_read_page(source->tiff, source->mode, err);
-        return packet->image ? 0 : -1;
+        if (!source->tiff && !(source->tiff = mcv_tiff_open(source->feed.fd, err)))
+            return -1;
+        return source->passing || (packet->image = mcv_tiff_read_page(source->tiff, source->mode, err)) ? 0 : -1;
     case END:
         return mcv_fail(err, MCV_BAD_INPUT, "is empty");
     default:
@@ -244,17 +245,48 @@ const char *mcv_source_name(const struct mcv_source *source)
     return source->packet.name.data;
 }
 
-struct mcv_image *mcv_image_read(struct mcv_job *job, const char *path, enum mcv_read_mode mode, struct mcv_error *err)
+/* Takes `count` images, or as many as there are, without decoding those that need not be. Returns how many, or -1. */
+static ptrdiff_t pass_over(struct mcv_source *source, size_t count, struct mcv_error *err)
+{
+    size_t passed = 0;
+    int result = 0;
+    source->passing = true;
+    while (passed < count && (result = mcv_source_take(source, &source->packet, err)) > 0)
+        passed++;
+    source->passing = false;
+    return result < 0 ? -1 : (ptrdiff_t)passed;
+}
+
+ptrdiff_t mcv_image_count(struct mcv_job *job, const char *path, struct mcv_error *err)
+{
+    if (!mcv_is_regular_file(path))
+        return 1;
+    struct mcv_paths one = {&(struct mcv_path){path, ""}, 1};
+    struct mcv_source *source = mcv_source_open(job, &one, MCV_READ_VALUES, err);
+    ptrdiff_t count = source ? pass_over(source, SIZE_MAX, err) : -1;
+    mcv_source_free(source);
+    return count;
+}
+
+struct mcv_image *mcv_image_read_page(struct mcv_job *job, const char *path, size_t page, enum mcv_read_mode mode,
+                                      struct mcv_error *err)
 {
     struct mcv_paths one = {&(struct mcv_path){path, ""}, 1};
     struct mcv_source *source = mcv_source_open(job, &one, mode, err);
     struct mcv_image *image = NULL;
-    bool several = source && mcv_source_next(source, &image, err) > 0 && source->regular && source->packet.number;
+    int result = source && pass_over(source, page ? page - 1 : 0, err) >= 0 ? mcv_source_next(source, &image, err) : -1;
+    if (!result)
+        mcv_fail(err, MCV_BAD_INPUT, "%s: holds no image %zu", mcv_input_name(path), page);
+    if (image && !page && source->regular && source->packet.number) {
+        mcv_fail(err, MCV_BAD_INPUT, "%s: holds several images where one is needed", mcv_input_name(path));
+        mcv_image_free(image);
+        image = NULL;
+    }
     mcv_source_free(source);
-    if (!several)
-        return image;
-    mcv_image_free(image);
-    mcv_fail(err, MCV_BAD_INPUT, "%s: holds several images where one is needed: save each in a file of its own",
-             mcv_input_name(path));
-    return NULL;
+    return image;
+}
+
+struct mcv_image *mcv_image_read(struct mcv_job *job, const char *path, enum mcv_read_mode mode, struct mcv_error *err)
+{
+    return mcv_image_read_page(job, path, 0, mode, err);
 }

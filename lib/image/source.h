@@ -16,6 +16,12 @@ enum mcv_read_mode {
 struct mcv_image *mcv_image_read(struct mcv_job *job, const char *path, enum mcv_read_mode mode,
                                  struct mcv_error *err) MCV_MUST_USE;
 
+/* For files that hold a stack of images. Pages count from 1, and page 0 is as mcv_image_read. */
+struct mcv_image *mcv_image_read_page(struct mcv_job *job, const char *path, size_t page, enum mcv_read_mode mode,
+                                      struct mcv_error *err) MCV_MUST_USE;
+/* The number of pages, or -1. What is not a regular file is left unread, and counts as one. */
+ptrdiff_t mcv_image_count(struct mcv_job *job, const char *path, struct mcv_error *err) MCV_MUST_USE;
+
 struct mcv_source;
 
 /* Every image of every file in the list, which must outlive the source. */

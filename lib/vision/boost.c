@@ -18,10 +18,11 @@ enum { PIXELS = 800000, ROUNDS = 300, DEPTH = 7, SEARCH_PIXELS = 1 << 16, CANDID
 #define STEP 0.3F
 #define SMOOTHING 10.0F /* the weight of both kinds that every leaf starts with */
 
-static const char edge_filters[] = "smooth:2:luma/red/blue,smooth:16,gradient:1.4/2.8/5.6:luma/chroma,gradient:2/4/8:texture,salience:1/2/4,"
-"salience:2:chroma,crest:1/1.4,laplacian:1.4/2.8,hessian-max:1.4,hessian-min:1.4,texture:2/4/8/16/32,"
-"tensor-min:3/12:luma,coherence:3/6:luma,deviation:8/24:luma,deviation:16:chroma,separation:3/6,"
-"separation:12:luma,histogram:4/16,histogram:16:red/blue/texture";
+static const char edge_filters[] =
+    "smooth:2:luma/red/blue,smooth:16,gradient:1.4/2.8/5.6:luma/chroma,gradient:2/4/8:texture,salience:1/2/4,"
+    "salience:2:chroma,crest:1/1.4,laplacian:1.4/2.8,hessian-max:1.4,hessian-min:1.4,texture:2/4/8/16/32,"
+    "tensor-min:3/12:luma,coherence:3/6:luma,deviation:8/24:luma,deviation:16:chroma,separation:3/6,"
+    "separation:12:luma,histogram:4/16,histogram:16:red/blue/texture";
 static const char label_filters[] =
     "smooth:1/4/16:luma/red/blue,smooth:0.5/2/8,gradient:1/2/4/8:luma,gradient:2/8:chroma,laplacian:1/2/4/8,"
     "hessian-max:1/2/4/8,hessian-min:1/2/4/8,texture:2/4/8/16/32,derivative:4/16:90,derivative:16:90:blue/texture,"
@@ -231,7 +232,7 @@ static int learn(struct booster *booster, const struct mcv_model *model, const s
     struct mcv_lookup *lookup = booster->lookup;
     bool edges = model->task == MCV_EDGES;
     lookup->outputs = mcv_model_outputs(model);
-    lookup->blur = 1;
+    lookup->blur = edges ? 1 : 0;
     if (settings->from && inherit(lookup, model, settings->from, err))
         return -1;
     if ((!settings->from || settings->filters || settings->from->learner != model->learner) &&

@@ -35,7 +35,7 @@ static float beside(const float *at, ptrdiff_t pitch, float dx, float dy)
 }
 
 /* The published form takes the ratio of the two curvatures for the tangent of the normal's angle, and allows 1%. Ours
- * takes the direction of the strongest downward curvature. */
+ * takes the main axis of H^2 + g g', so that the Hessian guides it on the crest and the gradient on the flanks. */
 static bool is_crest(const struct band *band, ptrdiff_t at, bool as_published)
 {
     ptrdiff_t pitch = band->grid.pitch;
@@ -46,9 +46,11 @@ static bool is_crest(const struct band *band, ptrdiff_t at, bool as_published)
         dx = xx + 4e-5F * UINT16_MAX;
         dy = xy > 0 ? -yy : xy < 0 ? yy : 0;
     } else {
-        float least = (xx + yy) / 2 - sqrtf((xx - yy) * (xx - yy) / 4 + xy * xy);
-        dx = xx < yy ? least - yy : xy;
-        dy = xx < yy ? xy : least - xx;
+        float gx = broad[1] - broad[-1], gy = broad[pitch] - broad[-pitch];
+        double excess = (double)xx * xx - yy * yy + gx * gx - gy * gy, cross = 2.0 * (xy * (xx + yy) + gx * gy);
+        double spread = sqrt(excess * excess + cross * cross);
+        dx = (float)(excess > 0 ? spread + excess : cross);
+        dy = (float)(excess > 0 ? cross : spread - excess);
     }
     float length = sqrtf(dx * dx + dy * dy), height = *light * (as_published ? 1.01F : 1);
     dx = length > 0 ? dx / length : 1;

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/parallel.h"
-#include "image/source.h"
 #include "vision/survey.h"
 
 /* At 7 or 8 bytes each. No learner looks at more in its default time. */
@@ -208,7 +207,7 @@ static int load_example(void *context, size_t block, int worker, struct mcv_erro
     const struct loading *loading = context;
     const struct mcv_dataset *data = loading->data;
     struct mcv_example *example = &data->examples[block];
-    struct mcv_image *image = mcv_image_read(loading->job, example->files->image.path, MCV_READ_PICTURE, err);
+    struct mcv_image *image = mcv_pair_image(loading->job, example->files, MCV_READ_PICTURE, err);
     if (!image)
         return -1;
     struct mcv_rectangle frame = mcv_view_frame(&data->view, image->width, image->height);

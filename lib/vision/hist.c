@@ -12,8 +12,9 @@ enum { PIXELS = 400000, FIT_STEPS = 300, FIT_BATCH = 2048 };
 
 #define LEAST_EXPONENT 0.01F /* a filter below it is dropped */
 
-static const char edge_filters[] = "gradient:5.6:chroma,gradient:2/4/8:texture,salience:1/2,salience:2:chroma,texture:2,"
-"coherence:3,tensor-min:4,separation:12,histogram:8";
+static const char edge_filters[] =
+    "gradient:5.6:chroma,gradient:2/4/8:texture,salience:1/2,salience:2:chroma,texture:2,"
+    "coherence:3,tensor-min:4,separation:12,histogram:8";
 static const char label_filters[] = "smooth:1/4/16:luma/red/blue,gradient:1/2/4/8:luma,gradient:2:chroma,"
                                     "laplacian:1/2/4,hessian-max:1/2/4,hessian-min:2,texture:2/4/8/16,coherence:4/12";
 

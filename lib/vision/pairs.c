@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "image/source.h"
-
 struct claim {
     const char *truth;
     size_t image; /* SIZE_MAX if none */
@@ -58,8 +56,30 @@ static int compare_claims(const void *left, const void *right)
     return a->exact != b->exact ? b->exact - a->exact : mcv_compare_naturally(a->truth, b->truth);
 }
 
+/* A stack gives a pair for each page. */
+static int add_pair(struct mcv_pairs *pairs, struct mcv_job *job, struct mcv_pair pair, struct mcv_error *err)
+{
+    ptrdiff_t pages = mcv_image_count(job, pair.image.path, err);
+    if (pages < 0 || MCV_RESERVE(pairs->items, pairs->capacity, pairs->count + pages, err))
+        return -1;
+    for (size_t i = 0; i < pair.truth_count && pages > 1; i++) {
+        ptrdiff_t theirs = mcv_image_count(job, pair.truths[i], err);
+        if (theirs < 0)
+            return -1;
+        if (theirs != pages)
+            return mcv_fail(err, MCV_BAD_INPUT, "%s: holds %td images, but %s holds %td", pair.image.path, pages,
+                            pair.truths[i], theirs);
+    }
+    for (ptrdiff_t page = 1; page <= pages; page++) {
+        pair.page = pages > 1 ? page : 0;
+        pairs->items[pairs->count++] = pair;
+    }
+    return 0;
+}
+
 /* The claims are sorted. `names` has room for all of them. */
-static void settle_claims(struct mcv_pairs *pairs, const struct claim *claims, const char **names)
+static int settle_claims(struct mcv_pairs *pairs, struct mcv_job *job, const struct claim *claims, const char **names,
+                         struct mcv_error *err)
 {
     size_t next = 0, count = pairs->truths.count;
     for (size_t i = 0; i < pairs->images.count; i++) {
@@ -67,13 +87,14 @@ static void settle_claims(struct mcv_pairs *pairs, const struct claim *claims, c
         for (size_t first = next; next < count && claims[next].image == i; next++)
             if (next == first || !claims[first].exact)
                 pair.truths[pair.truth_count++] = claims[next].truth;
-        if (pair.truth_count)
-            pairs->items[pairs->count++] = pair;
-        else if (!pairs->lone_images++)
+        if (pair.truth_count && add_pair(pairs, job, pair, err))
+            return -1;
+        if (!pair.truth_count && !pairs->lone_images++)
             pairs->lone_image = pair.image.path;
     }
     pairs->lone_truths = count - next;
     pairs->lone_truth = next < count ? claims[next].truth : NULL;
+    return 0;
 }
 
 int mcv_pairs_find(struct mcv_pairs *pairs, struct mcv_job *job, const char *images, const char *truth,
@@ -84,8 +105,7 @@ int mcv_pairs_find(struct mcv_pairs *pairs, struct mcv_job *job, const char *ima
     size_t count = pairs->truths.count;
     struct claim *claims = mcv_pool_alloc(&pairs->truths.pool, count, sizeof *claims, err);
     const char **names = mcv_pool_alloc(&pairs->truths.pool, count, sizeof *names, err);
-    pairs->items = mcv_pool_alloc(&pairs->images.pool, pairs->images.count, sizeof *pairs->items, err);
-    if (!claims || !names || !pairs->items)
+    if (!claims || !names)
         return -1;
     for (size_t i = 0; i < count; i++)
         if (make_claim(&pairs->images, &pairs->truths.items[i], &claims[i], err))
@@ -93,7 +113,8 @@ int mcv_pairs_find(struct mcv_pairs *pairs, struct mcv_job *job, const char *ima
     if (strcmp(pairs->images.items->path, images) == 0 && strcmp(pairs->truths.items->path, truth) == 0)
         claims->image = 0;
     qsort(claims, count, sizeof *claims, compare_claims);
-    settle_claims(pairs, claims, names);
+    if (settle_claims(pairs, job, claims, names, err))
+        return -1;
     if (!pairs->count)
         return mcv_fail(err, MCV_BAD_INPUT, "%s: holds no truth for %s: that of %s would be %s.png or %s-1.png", truth,
                         images, pairs->images.items->path, pairs->images.items->stem, pairs->images.items->stem);
@@ -102,14 +123,21 @@ int mcv_pairs_find(struct mcv_pairs *pairs, struct mcv_job *job, const char *ima
 
 void mcv_pairs_release(struct mcv_pairs *pairs)
 {
+    free(pairs->items);
     mcv_paths_release(&pairs->images);
     mcv_paths_release(&pairs->truths);
+}
+
+struct mcv_image *mcv_pair_image(struct mcv_job *job, const struct mcv_pair *pair, enum mcv_read_mode mode,
+                                 struct mcv_error *err)
+{
+    return mcv_image_read_page(job, pair->image.path, pair->page, mode, err);
 }
 
 struct mcv_image *mcv_truth_read(struct mcv_job *job, const struct mcv_pair *pair, size_t number,
                                  const struct mcv_image *image, struct mcv_error *err)
 {
-    struct mcv_image *truth = mcv_image_read(job, pair->truths[number], MCV_READ_VALUES, err);
+    struct mcv_image *truth = mcv_image_read_page(job, pair->truths[number], pair->page, MCV_READ_VALUES, err);
     if (!truth || !image || (truth->width == image->width && truth->height == image->height))
         return truth;
     mcv_fail(err, MCV_BAD_INPUT, "%s: is %dx%d, but %s is %dx%d", pair->truths[number], truth->width, truth->height,

@@ -1,17 +1,18 @@
 /* Matching images to their truth, by stem: ID.png, or else ID-1.png, ID-2.png and so on. */
 #pragma once
-#include "image/paths.h"
+#include "image/source.h"
 
 struct mcv_pair {
     struct mcv_path image;
     const char **truths;
     size_t truth_count;
+    size_t page; /* from 1 if the files hold stacks of images; else 0 */
 };
 
 /* Starts zeroed. */
 struct mcv_pairs {
     struct mcv_pair *items; /* the images that have truth, in natural order */
-    size_t count;
+    size_t count, capacity;
     size_t lone_images, lone_truths;
     const char *lone_image, *lone_truth; /* the first of each, or NULL */
     struct mcv_paths images, truths;
@@ -22,7 +23,8 @@ int mcv_pairs_find(struct mcv_pairs *pairs, struct mcv_job *job, const char *ima
                    struct mcv_error *err) MCV_MUST_USE;
 void mcv_pairs_release(struct mcv_pairs *pairs);
 
-struct mcv_image;
+struct mcv_image *mcv_pair_image(struct mcv_job *job, const struct mcv_pair *pair, enum mcv_read_mode mode,
+                                 struct mcv_error *err) MCV_MUST_USE;
 
 /* The values in a file of truth, which must have the size of `image` unless that is NULL. */
 struct mcv_image *mcv_truth_read(struct mcv_job *job, const struct mcv_pair *pair, size_t number,

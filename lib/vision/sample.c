@@ -9,7 +9,7 @@
 #include "vision/bank.h"
 
 enum { PICKING = 0x5a01, SHUFFLING };
-enum { MOST_RESPONSES = 1 << 26, QUANTILE_SAMPLE = 20000 };
+enum { MOST_RESPONSES = 1 << 26, QUANTILE_SAMPLE = 20000, GREY_EVERY = 6 };
 
 /* One picture's pixels in the sample, in raster order. */
 struct picks {
@@ -151,6 +151,20 @@ static void gather(void *context, size_t filter, int first, const float *plane, 
     }
 }
 
+/* Some pictures lose their colour, or an edge model would take a lack of it for a lack of edges. */
+static int respond_in_grey(struct gathering *gathering, const struct mcv_picture *picture, struct mcv_error *err)
+{
+    const struct mcv_image image = {picture->width, picture->height, 3, 16, .words = picture->rgb};
+    struct mcv_picture grey = {.rgb = mcv_alloc_raw(picture->height, mcv_image_row_bytes(&image), err)};
+    struct mcv_view view = MCV_PLAIN_VIEW;
+    view.grey = true;
+    bool failed = !grey.rgb ||
+                  mcv_picture_take(&grey, &view, &image, mcv_view_frame(&view, image.width, image.height), err) ||
+                  mcv_bank_sweep(&gathering->drawing->lookup->filters, &grey, gather, gathering, err);
+    free(grey.rgb);
+    return failed ? -1 : 0;
+}
+
 static int respond(void *context, size_t block, int worker, struct mcv_error *err)
 {
     (void)worker;
@@ -159,7 +173,10 @@ static int respond(void *context, size_t block, int worker, struct mcv_error *er
     mcv_progress(drawing->job, "images filtered", (double)block, (double)drawing->data->count);
     if (!gathering.picks->count)
         return 0;
-    return mcv_bank_sweep(&drawing->lookup->filters, &drawing->data->examples[block].picture, gather, &gathering, err);
+    const struct mcv_picture *picture = &drawing->data->examples[block].picture;
+    if (drawing->data->task == MCV_LABELS || block % GREY_EVERY != GREY_EVERY - 1)
+        return mcv_bank_sweep(&drawing->lookup->filters, picture, gather, &gathering, err);
+    return respond_in_grey(&gathering, picture, err);
 }
 
 static int compare_floats(const void *a, const void *b)

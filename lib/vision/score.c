@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/parallel.h"
-#include "image/source.h"
 #include "vision/crests.h"
 #include "vision/predict.h"
 
@@ -101,12 +100,13 @@ static int mark_labels(struct mcv_job *job, struct mcv_scores *scores, const str
     return failed ? -1 : 0;
 }
 
-static struct mcv_image *find_result(const struct marking *marking, const char *path, int worker, struct mcv_error *err)
+static struct mcv_image *find_result(const struct marking *marking, const struct mcv_pair *files, int worker,
+                                     struct mcv_error *err)
 {
     const struct mcv_scoring *scoring = &marking->parts->scoring;
     bool edges = scoring->task == MCV_EDGES;
     enum mcv_read_mode mode = scoring->model || edges ? MCV_READ_PICTURE : MCV_READ_VALUES;
-    struct mcv_image *image = mcv_image_read(marking->job, path, mode, err), *result;
+    struct mcv_image *image = mcv_pair_image(marking->job, files, mode, err), *result;
     if (!image || mode == MCV_READ_VALUES)
         return image;
     if (!scoring->model)
@@ -124,7 +124,7 @@ static int mark_case(void *context, size_t block, int worker, struct mcv_error *
     const struct marking *marking = context;
     const struct mcv_case *one = &marking->cases[block];
     struct mcv_scores *scores = &marking->parts[worker];
-    struct mcv_image *result = find_result(marking, one->files->image.path, worker, err);
+    struct mcv_image *result = find_result(marking, one->files, worker, err);
     if (!result)
         return -1;
     int outcome = scores->scoring.task == MCV_EDGES ? mark_edges(marking->job, scores, result, one->files, err)

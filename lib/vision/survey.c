@@ -4,9 +4,8 @@
 #include <stdlib.h>
 
 #include "base/parallel.h"
-#include "image/source.h"
 
-enum { MOST_IMAGES = 128, BANDS = 8, LARGEST_SCENE = 416 };
+enum { MOST_IMAGES = 128, BANDS = 8, SCENE_SIZE = 416, LEAST_WIDTH = 3 };
 
 /* What one image shows. */
 struct finding {
@@ -76,7 +75,7 @@ static int examine(void *context, size_t block, int worker, struct mcv_error *er
     const struct survey *survey = context;
     const struct mcv_example *example = &survey->data->examples[block * survey->data->count / survey->count];
     struct finding *finding = &survey->findings[block];
-    struct mcv_image *image = mcv_image_read(survey->job, example->files->image.path, MCV_READ_PICTURE, err);
+    struct mcv_image *image = mcv_pair_image(survey->job, example->files, MCV_READ_PICTURE, err);
     if (!image)
         return -1;
     *finding = (struct finding){image->width, image->height, has_colour(image), UINT16_MAX, 0};
@@ -114,8 +113,8 @@ static double worth_of_height(const struct survey *survey)
     return without > 0 ? 1 - with / without : 0;
 }
 
-/* Large images are shrunk while the thinnest class stays broad. */
-static int choose_shrink(const struct survey *survey, double side)
+/* The mean length of a run of pixels, in the class where that is least. */
+static double thinnest_class(const struct survey *survey)
 {
     double thinnest = INFINITY;
     for (int k = 0; k < survey->data->classes.count; k++) {
@@ -128,6 +127,12 @@ static int choose_shrink(const struct survey *survey, double side)
         if (borders > 0)
             thinnest = fmin(thinnest, pixels / borders);
     }
+    return thinnest;
+}
+
+/* Large images are shrunk while the thinnest class stays broad. */
+static int choose_shrink(double side, double thinnest)
+{
     int shrink = 1;
     while (side / shrink > 1400 && thinnest / shrink > 96 && shrink < MCV_MAX_SHRINK)
         shrink *= 2;
@@ -164,10 +169,11 @@ static struct mcv_view choose_view(const struct survey *survey, const struct mcv
         return view;
     mcv_note(survey->job, MCV_NOTE_DETAIL, "height in the image explains %.0f%% of the classes", 100 * fmax(worth, 0));
     view.row = options->row == MCV_AUTO ? survey->count >= 3 && worth > 0.12 : options->row == MCV_YES;
+    double thinnest = thinnest_class(survey), needed = fmin(side * LEAST_WIDTH / thinnest, MCV_MAX_VIEW_SIZE);
     if (view.row && !view.grey) /* photographs come in every size, and their content grows with it */
-        view.size = (int)lround(fmin(side, LARGEST_SCENE));
+        view.size = (int)lround(fmin(side, fmax(needed, SCENE_SIZE)));
     else
-        view.shrink = choose_shrink(survey, side);
+        view.shrink = choose_shrink(side, thinnest);
     return view;
 }
 

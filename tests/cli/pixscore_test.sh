@@ -1,0 +1,47 @@
+#!/bin/bash
+# shellcheck source=tests/cli/harness.sh
+. "$(dirname "$0")/harness.sh"
+# shellcheck source=tests/cli/images.sh
+. "$ROOT/tests/cli/images.sh"
+
+test_unlabelled_pixels() {
+    echo 'P2 5 1 255 0 0 1 1 255' | pamtopng >truth.png
+    echo 'P2 5 1 255 0 2 1 255 1' | pamtopng >result.png
+    equal "$(pixscore --digits 3 result.png truth.png | xargs)" \
+        "measure value accuracy 0.5 class_accuracy 0.5 mean_iou 0.333 iou[0] 0.5 iou[1] 0.5 iou[2] 0"
+    printf '0 a\n1 b\n2 c\n3 d\n' >classes
+    equal "$(pixscore --classes classes result.png truth.png | cell 'iou[d]' value)" NA
+    equal "$(pixscore --confusion result.png truth.png | xargs)" "truth 0 1 2 .other 0 1 0 1 0 1 0 1 0 1 2 0 0 0 0"
+}
+
+test_masks_match_indices_and_masks() {
+    png 4 1 '(x > 1) * 255' >truth.png
+    for result in '(x > 0) * 255' 'x > 0'; do
+        equal "$(png 4 1 "$result" | pixscore - truth.png | cell accuracy value)" 0.75
+    done
+}
+
+test_every_truth_needs_a_result_of_its_size() {
+    mkdir results truth
+    png 4 1 'x % 2' | tee truth/a.png truth/b.png >results/a.png
+    exits 1 'truth/b.png: has no result' pixscore results truth
+    png 5 1 0 >results/b.png
+    exits 1 'is 4x1, but results/b.png is 5x1' pixscore results truth
+}
+
+# The tolerance is 2.1 pixels. Each drawing has one line, and the map has one near each and a faint one near neither.
+test_edges() {
+    mkdir results truth
+    png 200 200 '(x == 50) * 255' >truth/a-1.png
+    png 200 200 '(x == 120) * 255' >truth/a-2.png
+    png 200 200 'x == 52 ? 230 : x == 119 ? 140 : x == 124 ? 80 : 0' >results/a.png
+    pixscore --edges -t 4 --curve --digits 3 results truth >curve
+    equal "$(column recall curve | xargs)" "1 1 0.5 0.5"
+    equal "$(column precision curve | xargs)" "0.667 1 1 1"
+    equal "$(pixscore --edges results truth | cell ods value)" 1
+    png 200 200 '250 * exp(-(x - 50) ^ 2 / 18)' >thick.png
+    holds "$(pixscore --edges --nms thick.png truth/a-1.png | cell ods value) > 0.98"
+    exits 1 'light lines on black' pixscore --edges thick.png <(png 200 200 '(x != 50) * 255')
+}
+
+run_tests "$@"
