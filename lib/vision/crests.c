@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "vision/planes_kernel.h"
 
-enum { BAND = 256, MARGIN = 8, FADE = 5, LIGHT_RADIUS = 1, BROAD_RADIUS = 4, BORDER = 2, ROW_GROUP = 64 };
+enum { BAND = 256, MARGIN = 8, FADE = 5, LIGHT_RADIUS = 1, BROAD_RADIUS = 4, BORDER = 2, ROW_GROUP = 64, FLANK = 5 };
 
 /* Some rows of the map, with margins. */
 struct band {
@@ -35,7 +35,8 @@ static float beside(const float *at, ptrdiff_t pitch, float dx, float dy)
 }
 
 /* The published form takes the ratio of the two curvatures for the tangent of the normal's angle, and allows 1%. Ours
- * takes the main axis of H^2 + g g', so that the Hessian guides it on the crest and the gradient on the flanks. */
+ * takes the direction of the strongest downward curvature. On the flank of a curved ridge that runs along the ridge,
+ * but there it is small beside the slope. */
 static bool is_crest(const struct band *band, ptrdiff_t at, bool as_published)
 {
     ptrdiff_t pitch = band->grid.pitch;
@@ -46,11 +47,12 @@ static bool is_crest(const struct band *band, ptrdiff_t at, bool as_published)
         dx = xx + 4e-5F * UINT16_MAX;
         dy = xy > 0 ? -yy : xy < 0 ? yy : 0;
     } else {
+        float least = (xx + yy) / 2 - sqrtf((xx - yy) * (xx - yy) / 4 + xy * xy);
         float gx = broad[1] - broad[-1], gy = broad[pitch] - broad[-pitch];
-        double excess = (double)xx * xx - yy * yy + gx * gx - gy * gy, cross = 2.0 * (xy * (xx + yy) + gx * gy);
-        double spread = sqrt(excess * excess + cross * cross);
-        dx = (float)(excess > 0 ? spread + excess : cross);
-        dy = (float)(excess > 0 ? cross : spread - excess);
+        if (least >= 0 || FLANK * FLANK * least * least < gx * gx + gy * gy)
+            return false;
+        dx = xx < yy ? least - yy : xy;
+        dy = xx < yy ? xy : least - xx;
     }
     float length = sqrtf(dx * dx + dy * dy), height = *light * (as_published ? 1.01F : 1);
     dx = length > 0 ? dx / length : 1;

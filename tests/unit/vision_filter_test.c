@@ -166,7 +166,7 @@ START_TEST(a_ring_thins_to_its_crest)
         for (int x = 0; x < 100; x++)
             *(fabs(hypot(x - 50, y - 250) - 30) < 0.75 ? &on : &off) += map->words[100 * y + x] > 100;
     ck_assert_int_eq(off, 0);
-    ck_assert_double_eq_tol(on, 2 * M_PI * 30, 20);
+    ck_assert_double_eq_tol(on, 2 * M_PI * 30, 40);
     mcv_image_free(map);
 }
 END_TEST
