@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "vision/planes_kernel.h"
 
-enum { BAND = 256, MARGIN = 8, FADE = 5, LIGHT_RADIUS = 1, BROAD_RADIUS = 4, BORDER = 2, ROW_GROUP = 64, FLANK = 5 };
+enum { BAND = 256, MARGIN = 8, FADE = 5, LIGHT_RADIUS = 1, BROAD_RADIUS = 4, BORDER = 2, ROW_GROUP = 64, FLANK = 12 };
 
 /* Some rows of the map, with margins. */
 struct band {

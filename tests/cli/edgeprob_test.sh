@@ -49,7 +49,7 @@ test_colours_under_transparency_change_nothing() {
             edgeprob >"${hidden:0:1}.png"
     done
     cmp 0.png 2.png
-    holds "$(samples 0.png | sort -n | tail -1) > 60"
+    holds "$(samples <0.png | sort -n | tail -1) > 60"
 }
 
 test_thin_threshold_and_depth() {

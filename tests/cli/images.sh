@@ -26,14 +26,14 @@ paint() {
         END { print "P3", NF, NR, 255; for (i = 0; i < count; i++) print pixels[i] }'
 }
 
-# samples [FILE]: the samples of a PNG, one a line.
+# The samples of the PNG on standard input, one a line.
 samples() {
-    pngtopam "$@" | pamtable | tr -s ' |' '\n' | sed '/^$/d'
+    pngtopam | pamtable | tr -s ' |' '\n' | sed '/^$/d'
 }
 
-# size [FILE]: the width and height of a PNG.
+# The width and height of the PNG on standard input.
 size() {
-    pngtopam "$@" | pamfile -size
+    pngtopam | pamfile -size
 }
 
 # The number of images in a stream of PNGs.

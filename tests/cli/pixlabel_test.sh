@@ -37,7 +37,7 @@ test_areas_count_the_map() {
     cp a.png in/1.png
     cp a.png $'in/two\tparts.png'
     pixlabel -m m --areas -O out in >first
-    share=$(samples out/1.png | awk 'NR % 3 == 1 { print ($1 == 255) }' | mean)
+    share=$(samples <out/1.png | awk 'NR % 3 == 1 { print ($1 == 255) }' | mean)
     near "$(cell in/1.png 'very light' first)" "$share" 1e-9
     near "$share" 0.25 0.06
     grep -q $'^"in/two\tparts.png"' first
