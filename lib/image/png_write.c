@@ -31,9 +31,9 @@ static void set_classes(png_structp png, png_infop info, const struct mcv_classe
         end = stpcpy(stpcpy(end, classes->names[k]), "\n");
     }
     png_set_PLTE(png, info, colours, classes->count);
-    png_text text = {.compression = PNG_ITXT_COMPRESSION_NONE, .key = MCV_PNG_CLASSES_KEY, .text = lines};
+    png_text chunk = {PNG_ITXT_COMPRESSION_NONE, MCV_PNG_CLASSES_KEY, lines};
     if (classes->names[0][0])
-        png_set_text(png, info, &text, 1);
+        png_set_text(png, info, &chunk, 1);
 }
 
 static void write_pixels(png_structp png, png_infop info, const struct mcv_image *image)

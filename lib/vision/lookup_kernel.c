@@ -15,7 +15,7 @@ static void quantise(uint8_t *to, const float *responses, size_t count, struct m
     for (size_t i = 0; i < count; i += MCV_FLOATS) {
         mcv_vf response = mcv_vf_load(responses + i), root = mcv_vf_sqrt(mcv_vf_abs(response));
         mcv_vf level = (mcv_vf_select(response < 0, -root, root) - levels.low) * levels.gain;
-        level = mcv_vf_min(mcv_vf_max(level, mcv_vf_all(0)), mcv_vf_all(MCV_LEVELS - 1));
+        level = mcv_vf_min(mcv_vf_max(level, (mcv_vf){0}), mcv_vf_all(MCV_LEVELS - 1));
         level_vector bytes = __builtin_convertvector(__builtin_convertvector(level, mcv_vf_mask), level_vector);
         memcpy(to + i, &bytes, sizeof bytes);
     }
@@ -82,10 +82,10 @@ static void add_terms(float *scores, int outputs, size_t count, const uint8_t *l
 static void probabilities(float *to, const float *scores, int outputs, size_t count)
 {
     for (size_t i = 0; i < count; i += MCV_FLOATS) {
-        mcv_vf best = outputs == 1 ? mcv_vf_all(0) : mcv_vf_load(scores + i);
+        mcv_vf best = outputs == 1 ? (mcv_vf){0} : mcv_vf_load(scores + i);
         for (int k = 0; k < outputs; k++)
             best = mcv_vf_max(best, mcv_vf_load(scores + k * count + i));
-        mcv_vf sum = outputs == 1 ? mcv_vf_exp(-best) : mcv_vf_all(0);
+        mcv_vf sum = outputs == 1 ? mcv_vf_exp(-best) : (mcv_vf){0};
         for (int k = 0; k < outputs; k++) {
             /* The floor keeps later sums clear of subnormal numbers. */
             mcv_vf weight = mcv_vf_exp(mcv_vf_max(mcv_vf_load(scores + k * count + i) - best, mcv_vf_all(-30)));

@@ -7,6 +7,8 @@
 #include "base/memory.h"
 #include "vision/rows_kernel.h"
 
+enum { MOST_ENLARGEMENT = 4 };
+
 /* For each pixel along one side of the picture, the run of image pixels that it averages. */
 struct taps {
     int length;
@@ -16,7 +18,7 @@ struct taps {
 
 struct mcv_rectangle mcv_view_frame(const struct mcv_view *view, int width, int height)
 {
-    double scale = view->size ? view->size / sqrt((double)width * height) : 1.0 / view->shrink;
+    double scale = view->size ? fmin(view->size / sqrt((double)width * height), MOST_ENLARGEMENT) : 1.0 / view->shrink;
     if (fabs(log(scale)) < 0.1) /* too little to be worth the blur */
         scale = 1;
     return (struct mcv_rectangle){0, 0, (int)MCV_MAX(lround(width * scale), 1),

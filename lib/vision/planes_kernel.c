@@ -73,7 +73,7 @@ static void border(struct mcv_grid grid, float *plane, int depth)
 
 MCV_INLINE mcv_vf root(mcv_vf x)
 {
-    return mcv_vf_sqrt(mcv_vf_max(x, mcv_vf_all(0)));
+    return mcv_vf_sqrt(mcv_vf_max(x, (mcv_vf){0}));
 }
 
 MCV_INLINE mcv_vf stencil_at(enum mcv_stencil kind, const float *at, ptrdiff_t pitch, float cosine, float sine)
@@ -116,7 +116,7 @@ MCV_INLINE mcv_vf evaluate(enum mcv_formula formula, mcv_vf a, mcv_vf b, float k
     case MCV_ROOT:
         return root(a + k * b);
     default:
-        return mcv_vf_max(1 - mcv_vf_abs(a - k), mcv_vf_all(0));
+        return mcv_vf_max(1 - mcv_vf_abs(a - k), (mcv_vf){0});
     }
 }
 

@@ -26,7 +26,7 @@ static void add_samples(float *sums, const struct mcv_image *image, size_t first
     const uint16_t *words = image->words;
     bool narrow = image->depth == 8;
     for (size_t i = 0; i < count; i += MCV_FLOATS) {
-        mcv_vf_mask samples;
+        mcv_vf_mask samples = {0};
         if (narrow)
             for (int lane = 0; lane < MCV_FLOATS; lane++)
                 samples[lane] = 257 * bytes[first + i + lane];
@@ -53,7 +53,7 @@ MCV_INLINE void store_part(void *to, const void *vector, size_t element_size, in
 
 MCV_INLINE void store_probability(uint16_t *to, mcv_vf probability, int left)
 {
-    mcv_vf level = mcv_vf_min(mcv_vf_max(probability, mcv_vf_all(0)), mcv_vf_all(1)) * 65535 + 0.5F;
+    mcv_vf level = mcv_vf_min(mcv_vf_max(probability, (mcv_vf){0}), mcv_vf_all(1)) * 65535 + 0.5F;
     word_vector words = __builtin_convertvector(__builtin_convertvector(level, mcv_vf_mask), word_vector);
     store_part(to, &words, sizeof *to, left);
 }
@@ -100,7 +100,7 @@ static void edge_probability(const struct mcv_score_row *row, const float *calib
 {
     for (int i = 0; i < row->count; i += MCV_FLOATS) {
         mcv_vf place = mcv_vf_load(row->values + i) * (float)MCV_KNOTS_PER_UNIT + (MCV_CALIBRATION_KNOTS - 1) / 2.0F;
-        place = mcv_vf_min(mcv_vf_max(place, mcv_vf_all(0)), mcv_vf_all(MCV_CALIBRATION_KNOTS - 1.001F));
+        place = mcv_vf_min(mcv_vf_max(place, (mcv_vf){0}), mcv_vf_all(MCV_CALIBRATION_KNOTS - 1.001F));
         mcv_vf_mask knot = __builtin_convertvector(place, mcv_vf_mask);
         mcv_vf below = place, above = place;
         for (int lane = 0; lane < MCV_FLOATS; lane++) {

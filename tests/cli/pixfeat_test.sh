@@ -9,7 +9,7 @@ test_table_and_picture() {
     pixfeat --table derivative:1:0/180,row ramp.png >table
     equal "$(head -1 table | xargs)" "file x y derivative:1:0 derivative:1:180 row"
     near "$(column derivative:1:0 table | sed -n 11p)" 0.0392157 1e-6
-    equal "$(pixfeat derivative:1:180 --range 0.1 ramp.png | samples | sed -n 11p)" 78
+    equal "$(pixfeat derivative:1:180 --range 0.15 ramp.png | samples | sed -n 11p)" 94
     equal "$(pixfeat gradient:1 --depth 16 ramp.png | samples | sort -n | tail -1)" 65535
     equal "$(png 9 9 200 | pixfeat gabor:1 | samples | sort -u)" 0
 }

@@ -144,7 +144,7 @@ test_a_rare_class_is_predicted() {
     png 100 60 'x == 70' >b-truth.png
     for method in hist 'boost --rounds 30'; do
         # shellcheck disable=SC2086
-        pixtrain -s 1 --method $method -o m a.png a-truth.png
+        pixtrain -j 1 -s 1 --method $method -o m a.png a-truth.png
         holds "$(pixlabel -m m b.png | pixscore - b-truth.png | cell 'iou[1]' value) > 0.7"
     done
 }
