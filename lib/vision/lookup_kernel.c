@@ -82,10 +82,11 @@ static void add_terms(float *scores, int outputs, size_t count, const uint8_t *l
 static void probabilities(float *to, const float *scores, int outputs, size_t count)
 {
     for (size_t i = 0; i < count; i += MCV_FLOATS) {
-        mcv_vf best = outputs == 1 ? (mcv_vf){0} : mcv_vf_load(scores + i);
+        mcv_vf best = mcv_vf_all(outputs == 1 ? 0.0F : -INFINITY), sum = {0};
         for (int k = 0; k < outputs; k++)
             best = mcv_vf_max(best, mcv_vf_load(scores + k * count + i));
-        mcv_vf sum = outputs == 1 ? mcv_vf_exp(-best) : (mcv_vf){0};
+        if (outputs == 1)
+            sum = mcv_vf_exp(-best);
         for (int k = 0; k < outputs; k++) {
             /* The floor keeps later sums clear of subnormal numbers. */
             mcv_vf weight = mcv_vf_exp(mcv_vf_max(mcv_vf_load(scores + k * count + i) - best, mcv_vf_all(-30)));

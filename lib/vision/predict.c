@@ -2,13 +2,20 @@
  * of four cells, and belongs to the tile that holds the first of them. */
 #include "vision/predict.h"
 
+#include <math.h>
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/parallel.h"
 #include "vision/learner.h"
 
-enum { LEAST_TILE = 512, MARGINS_PER_TILE = 4, TILE_MEMORY = 360 << 20 /* for all the threads of one image */ };
+enum {
+    LEAST_TILE = 512,
+    FEWEST_MARGINS = 2,
+    MOST_MARGINS = 6,
+    TILE_MEMORY = 340 << 20 /* for all the threads of one image */
+};
 
 /* The width or the height. */
 struct axis {
@@ -31,7 +38,7 @@ struct prediction {
     mcv_score_sink *sink;
     void *context;
     struct axis across, down;
-    int margin;
+    int margin, threads;
 };
 
 struct tile {
@@ -218,6 +225,38 @@ static int predict_tile(void *context, size_t block, int worker, struct mcv_erro
     return 0;
 }
 
+/* Returns about how long the work would take with tiles of this side, in pixels of one thread. */
+static double plan(struct prediction *run, int side)
+{
+    struct mcv_rectangle frame = mcv_view_frame(&run->model->view, run->image->width, run->image->height);
+    run->across = make_axis(run, run->image->width, frame.width, side);
+    run->down = make_axis(run, run->image->height, frame.height, side);
+    struct tile largest = make_tile(run, run->across.tiles > 2, run->down.tiles > 2);
+    size_t affordable = TILE_MEMORY / lay_out(run->model, &largest, NULL);
+    size_t threads = omp_in_parallel() ? 1 : MCV_MIN((size_t)run->workspace->threads, affordable);
+    run->threads = (int)MCV_MAX(threads, 1);
+    double tiles = (double)run->across.tiles * run->down.tiles;
+    double pixels = (frame.width + 2.0 * run->margin * (run->across.tiles - 1)) *
+                    (frame.height + 2.0 * run->margin * (run->down.tiles - 1));
+    return affordable ? ceil(tiles / run->threads) * pixels / tiles : INFINITY;
+}
+
+/* Large tiles waste less on margins, and small ones let more threads share the memory. */
+static int best_side(struct prediction *run)
+{
+    int best = LEAST_TILE;
+    double least = INFINITY;
+    for (int margins = FEWEST_MARGINS; margins <= MOST_MARGINS; margins++) {
+        int side = MCV_MAX(margins * run->margin, LEAST_TILE);
+        double time = plan(run, side);
+        if (time < least) {
+            least = time;
+            best = side;
+        }
+    }
+    return best;
+}
+
 int mcv_predict(const struct mcv_model *model, const struct mcv_image *image, struct mcv_workspace *workspace,
                 mcv_score_sink *sink, void *context, struct mcv_error *err)
 {
@@ -225,14 +264,8 @@ int mcv_predict(const struct mcv_model *model, const struct mcv_image *image, st
         return -1;
     struct prediction run = {model, image, workspace, sink, context};
     run.margin = (int)mcv_round_up(model->reach.margin + model->reach.stride, model->reach.alignment);
-    int side = workspace->tile ? workspace->tile : MCV_MAX(LEAST_TILE, MARGINS_PER_TILE * run.margin);
-    struct mcv_rectangle frame = mcv_view_frame(&model->view, image->width, image->height);
-    run.across = make_axis(&run, image->width, frame.width, side);
-    run.down = make_axis(&run, image->height, frame.height, side);
-    struct tile largest = make_tile(&run, run.across.tiles > 2, run.down.tiles > 2);
-    size_t affordable = MCV_MAX(TILE_MEMORY / lay_out(model, &largest, NULL), 1);
-    return mcv_parallel_for((int)MCV_MIN((size_t)workspace->threads, affordable),
-                            (size_t)run.across.tiles * run.down.tiles, predict_tile, &run, err);
+    plan(&run, workspace->tile ? workspace->tile : best_side(&run));
+    return mcv_parallel_for(run.threads, (size_t)run.across.tiles * run.down.tiles, predict_tile, &run, err);
 }
 
 struct painter {
