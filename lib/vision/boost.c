@@ -19,7 +19,7 @@ enum { PIXELS = 800000, ROUNDS = 300, DEPTH = 7, SEARCH_PIXELS = 1 << 16, CANDID
 #define SMOOTHING 10.0F /* the weight of both kinds that every leaf starts with */
 
 static const char edge_filters[] =
-    "smooth:2:luma/red/blue,smooth:16,gradient:1.4/2.8/5.6:luma/chroma,gradient:2/4/8:texture,salience:1/2/4,"
+    "smooth:2,gradient:1.4/2.8/5.6:luma/chroma,gradient:2/4/8:texture,salience:1/2/4,"
     "salience:2:chroma,crest:1/1.4,laplacian:1.4/2.8,hessian-max:1.4,hessian-min:1.4,texture:2/4/8/16/32,"
     "tensor-min:3/12:luma,coherence:3/6:luma,deviation:8/24:luma,deviation:16:chroma,separation:3/6,"
     "separation:12:luma,histogram:4/16,histogram:16:red/blue/texture";

@@ -225,7 +225,7 @@ static int predict_tile(void *context, size_t block, int worker, struct mcv_erro
     return 0;
 }
 
-/* Returns about how long the work would take with tiles of this side, in pixels of one thread. */
+/* Returns the cost of tiles of this side: the time that they take, times the root of the work for all threads. */
 static double plan(struct prediction *run, int side)
 {
     struct mcv_rectangle frame = mcv_view_frame(&run->model->view, run->image->width, run->image->height);
@@ -238,7 +238,7 @@ static double plan(struct prediction *run, int side)
     double tiles = (double)run->across.tiles * run->down.tiles;
     double pixels = (frame.width + 2.0 * run->margin * (run->across.tiles - 1)) *
                     (frame.height + 2.0 * run->margin * (run->down.tiles - 1));
-    return affordable ? ceil(tiles / run->threads) * pixels / tiles : INFINITY;
+    return affordable ? ceil(tiles / run->threads) * pixels / tiles * sqrt(pixels) : INFINITY;
 }
 
 /* Large tiles waste less on margins, and small ones let more threads share the memory. */
@@ -248,9 +248,9 @@ static int best_side(struct prediction *run)
     double least = INFINITY;
     for (int margins = FEWEST_MARGINS; margins <= MOST_MARGINS; margins++) {
         int side = MCV_MAX(margins * run->margin, LEAST_TILE);
-        double time = plan(run, side);
-        if (time < least) {
-            least = time;
+        double cost = plan(run, side);
+        if (cost < least) {
+            least = cost;
             best = side;
         }
     }
@@ -263,7 +263,8 @@ int mcv_predict(const struct mcv_model *model, const struct mcv_image *image, st
     if (!workspace->arenas && !(workspace->arenas = mcv_alloc(workspace->threads, sizeof *workspace->arenas, err)))
         return -1;
     struct prediction run = {model, image, workspace, sink, context};
-    run.margin = (int)mcv_round_up(model->reach.margin + model->reach.stride, model->reach.alignment);
+    bool blends = model->reach.stride > 1 || model->view.size || model->view.shrink > 1;
+    run.margin = (int)mcv_round_up(model->reach.margin + (blends ? model->reach.stride : 0), model->reach.alignment);
     plan(&run, workspace->tile ? workspace->tile : best_side(&run));
     return mcv_parallel_for(run.threads, (size_t)run.across.tiles * run.down.tiles, predict_tile, &run, err);
 }
