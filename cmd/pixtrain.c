@@ -146,7 +146,11 @@ static void train(struct mcv_cli *cli, struct request *request, struct mcv_error
         options->view = &parent->view;
     }
     const struct mcv_learner *learner = choose_learner(request, err);
-    if (learner && (data = mcv_dataset_load(&cli->job, options, err)))
+    if (learner)
+        data = mcv_dataset_load(&cli->job, options, err);
+    if (data && parent)
+        mcv_inherit_names(&cli->job, data, parent);
+    if (data)
         learn(cli, learner, data, request, err);
     mcv_dataset_free(data);
     mcv_model_free(parent);

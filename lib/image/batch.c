@@ -227,6 +227,8 @@ int mcv_batch_run(struct mcv_job *job, const struct mcv_batch *batch, const char
 {
     struct run run = {job, batch};
     int result = prepare(&run, output_path, err) ? -1 : run_all(&run, err);
+    if (!result && batch->header && !run.good && !run.bad)
+        result = mcv_output_write(run.output, batch->header, strlen(batch->header), err);
     if (!result && run.output && (run.good || !run.bad))
         result = mcv_output_commit(run.output, err);
     else

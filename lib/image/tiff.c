@@ -2,6 +2,7 @@
  */
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <math.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,6 +39,7 @@ struct page {
     uint32_t block_width, block_height; /* of a tile or strip */
     uint16_t bits, samples, format, photometric, planar, orientation;
     uint16_t alpha; /* the kind of the first extra sample */
+    double unit;    /* what a floating-point 1 becomes */
 };
 
 MCV_PRINTF(2, 0) static void on_error(const char *module, const char *format, va_list arguments)
@@ -138,9 +140,39 @@ static unsigned unpack(const uint8_t *row, size_t i, int bits)
     return (at[0] << 16 | at[1] << 8 | at[2]) >> (24 - bits - i * bits % 8) & ((1U << bits) - 1);
 }
 
+/* Signed, floating-point and wide samples are read if they fit 16 unsigned bits. */
+static bool is_wide(const struct page *page)
+{
+    return page->bits > 16 || page->format == SAMPLEFORMAT_INT;
+}
+
+/* Returns -1 for a sample that does not fit. */
+static int32_t unpack_wide(const struct page *page, const uint8_t *row, size_t i)
+{
+    union {
+        uint64_t whole;
+        float single;
+        double real;
+    } sample = {0};
+    memcpy(&sample, row + i * page->bits / 8, page->bits / 8);
+    if (page->format != SAMPLEFORMAT_IEEEFP) {
+        bool negative = page->format == SAMPLEFORMAT_INT && sample.whole >> (page->bits - 1);
+        return negative || sample.whole > UINT16_MAX ? -1 : (int32_t)sample.whole;
+    }
+    double value = page->unit * (page->bits == 32 ? sample.single : sample.real), rounded = round(value);
+    return rounded >= 0 && rounded <= UINT16_MAX && (page->unit > 1 || rounded == value) ? (int32_t)rounded : -1;
+}
+
+static int fail_as_unbounded(struct mcv_error *err)
+{
+    return mcv_fail(err, MCV_BAD_INPUT,
+                    "the TIFF's samples are neither integers from 0 to 65535 nor floats from 0 to 1, so its black "
+                    "and white are not known: save it with 8 or 16 unsigned bits");
+}
+
 /* Reads the block at (left, top) of one plane, whose samples are channels `plane` to `plane` + `across` - 1. */
 static int read_block(const struct page *page, uint32_t left, uint32_t top, int plane, int across, uint8_t *block,
-                      struct mcv_image *image)
+                      struct mcv_image *image, struct mcv_error *err)
 {
     TIFF *file = page->file;
     size_t row_size = ((size_t)page->block_width * across * page->bits + 7) / 8;
@@ -151,12 +183,17 @@ static int read_block(const struct page *page, uint32_t left, uint32_t top, int 
     size_t rows = MCV_MIN(page->block_height, page->height - top);
     size_t columns = MCV_MIN(page->block_width, page->width - left);
     if (got < (tmsize_t)(rows * row_size))
-        return -1;
+        return fail_as_told(err);
     for (size_t y = 0; y < rows; y++)
         for (size_t x = 0; x < columns; x++)
-            for (int c = 0; c < across && plane + c < image->channels; c++)
-                mcv_image_set_sample(image, ((top + y) * page->width + left + x) * image->channels + plane + c,
-                                     unpack(block + y * row_size, x * across + c, page->bits));
+            for (int c = 0; c < across && plane + c < image->channels; c++) {
+                const uint8_t *row = block + y * row_size;
+                size_t i = x * across + c;
+                int32_t sample = is_wide(page) ? unpack_wide(page, row, i) : (int32_t)unpack(row, i, page->bits);
+                if (sample < 0)
+                    return fail_as_unbounded(err);
+                mcv_image_set_sample(image, ((top + y) * page->width + left + x) * image->channels + plane + c, sample);
+            }
     return 0;
 }
 
@@ -165,15 +202,15 @@ static int read_blocks(const struct page *page, struct mcv_image *image, struct 
     if (!page->block_width || !page->block_height || (uint64_t)page->block_width * page->block_height > MCV_MAX_PIXELS)
         return mcv_fail(err, MCV_BAD_INPUT, "damaged TIFF: tiles of %ux%u", page->block_width, page->block_height);
     int across = page->planar == PLANARCONFIG_SEPARATE ? 1 : page->samples, result = 0;
-    uint8_t *block = mcv_alloc_raw((size_t)page->block_width * page->block_height, across * image->depth / 8, err);
+    uint8_t *block = mcv_alloc_raw((size_t)page->block_width * page->block_height, (across * page->bits + 7) / 8, err);
     if (!block)
         return -1;
     for (int plane = 0; plane < image->channels; plane += across)
         for (uint32_t top = 0; top < page->height; top += page->block_height)
             for (uint32_t left = 0; left < page->width && !result; left += page->block_width)
-                result = read_block(page, left, top, plane, across, block, image);
+                result = read_block(page, left, top, plane, across, block, image, err);
     free(block);
-    return result ? fail_as_told(err) : 0;
+    return result;
 }
 
 static int read_palette(const struct page *page, struct mcv_image *image, struct mcv_error *err)
@@ -192,7 +229,8 @@ static int read_palette(const struct page *page, struct mcv_image *image, struct
 /* Makes 0 black, fills the range, and takes alpha back out of colours that were multiplied by it. */
 static void normalise(const struct page *page, struct mcv_image *image, enum mcv_read_mode mode)
 {
-    uint32_t most = (1U << page->bits) - 1, white = mode == MCV_READ_VALUES ? most : (1U << image->depth) - 1;
+    uint32_t most = (1U << MCV_MIN(page->bits, 16)) - 1,
+             white = mode == MCV_READ_VALUES ? most : (1U << image->depth) - 1;
     bool inverted = page->photometric == PHOTOMETRIC_MINISWHITE && (mode != MCV_READ_VALUES || page->bits == 1);
     bool multiplied = page->alpha == EXTRASAMPLE_ASSOCALPHA;
     if (white == most && !inverted && !multiplied)
@@ -232,10 +270,11 @@ static int read_pixels(const struct page *page, struct mcv_image *image, enum mc
 
 static int count_channels(const struct page *page, struct mcv_error *err)
 {
-    if (page->bits < 1 || page->bits > 16 || (page->format != SAMPLEFORMAT_UINT && page->format != SAMPLEFORMAT_VOID))
+    bool known = is_wide(page) ? page->bits % 8 == 0 && page->bits <= 64 : page->format != SAMPLEFORMAT_IEEEFP;
+    if (!page->bits || !known || page->format > SAMPLEFORMAT_VOID ||
+        (page->format == SAMPLEFORMAT_IEEEFP && page->bits % 32))
         return mcv_fail(err, MCV_BAD_INPUT,
-                        "the TIFF has signed, floating-point or over 16-bit samples, whose black and white are not "
-                        "known: save it with 8 or 16 unsigned bits");
+                        "TIFF samples of this kind are not read: save it with 8 or 16 unsigned bits");
     if (!is_plain(page))
         return 4;
     int colours = page->samples - (page->alpha != EXTRASAMPLE_UNSPECIFIED);
@@ -249,6 +288,7 @@ static int count_channels(const struct page *page, struct mcv_error *err)
 struct mcv_image *mcv_tiff_read_page(struct mcv_tiff *tiff, enum mcv_read_mode mode, struct mcv_error *err)
 {
     struct page page = describe(tiff->file);
+    page.unit = mode == MCV_READ_VALUES ? 1 : UINT16_MAX;
     int channels = count_channels(&page, err), depth = is_plain(&page) && page.bits > 8 ? 16 : 8;
     struct mcv_image *image =
         channels < 0 ? NULL : mcv_image_new((int)page.width, (int)page.height, channels, depth, err);

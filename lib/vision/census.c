@@ -45,6 +45,7 @@ static int add(struct mcv_census *census, const struct mcv_tally *tally, struct 
         if (known->value == tally->value && known->indexed == tally->indexed && known->rgb == tally->rgb &&
             (known->colour == tally->colour || (!tally->indexed && !tally->rgb))) {
             known->pixels += tally->pixels;
+            known->solid |= tally->solid;
             return 0;
         }
     if (census->count == MCV_MAX_KEYS)
@@ -56,6 +57,17 @@ static int add(struct mcv_census *census, const struct mcv_tally *tally, struct 
     return 0;
 }
 
+static bool is_solid(const struct mcv_image *truth, size_t start, size_t length)
+{
+    enum { THICK = 3 };
+    size_t size = truth->channels * truth->depth / 8, row = mcv_image_row_bytes(truth),
+           at = (start + length / 2) * size;
+    bool solid = at >= (THICK - 1) * (row + size);
+    for (size_t i = 1; i < (size_t)THICK * THICK && solid; i++)
+        solid = memcmp(truth->bytes + at, truth->bytes + at - i / THICK * row - i % THICK * size, size) == 0;
+    return solid;
+}
+
 static int count_file(struct mcv_census *census, const struct mcv_image *truth, const char *path, struct mcv_error *err)
 {
     struct mcv_tally tally = {.indexed = truth->palette, .rgb = truth->channels == 3, .file = path};
@@ -63,6 +75,7 @@ static int count_file(struct mcv_census *census, const struct mcv_image *truth, 
         census->named = *truth->palette;
     for (size_t pixel = 0; pixel < mcv_image_pixels(truth); pixel += tally.pixels) {
         tally.pixels = mcv_run_end(truth, pixel) - pixel;
+        tally.solid = tally.rgb && is_solid(truth, pixel, tally.pixels);
         if (mcv_truth_keys(truth, pixel, &tally) && add(census, &tally, err))
             return -1;
     }

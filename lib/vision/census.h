@@ -12,6 +12,7 @@ struct mcv_tally {
     int32_t value;  /* a grey value or palette index; MCV_NO_KEY for a colour that is not grey */
     int32_t colour; /* how it looks */
     bool indexed, rgb;
+    bool solid; /* somewhere it is several pixels thick both ways, as no fringe is */
     uint64_t pixels;
     const char *file; /* the first that has it */
 };

@@ -96,7 +96,7 @@ static bool is_ignored(const struct reading *reading, const struct mcv_tally *ta
 
 static bool is_unlabelled_by_default(const struct reading *reading, const struct mcv_tally *tally)
 {
-    return reading->ignore == MCV_NO_KEY && !reading->mask && !reading->by_colour &&
+    return reading->ignore == MCV_NO_KEY && !reading->mask && (!reading->by_colour || reading->class_file) &&
            (tally->value == 255 || tally->value == UINT16_MAX);
 }
 
@@ -161,12 +161,12 @@ static bool lies_between(int32_t colour, int32_t from, int32_t to)
     return along > 0 && along < length && distance - along * along / length < 3;
 }
 
-/* A fringe is a blend of two colours that are each far more common. */
+/* A fringe is a thin blend of two colours that are each far more common. */
 static int check_colours(const struct reading *reading, struct mcv_error *err)
 {
     const struct mcv_tally *tallies = reading->census.tallies, *end = tallies + reading->census.count;
     for (const struct mcv_tally *blend = tallies; blend < end; blend++)
-        for (const struct mcv_tally *a = tallies; a < end && !is_ignored(reading, blend); a++)
+        for (const struct mcv_tally *a = tallies; a < end && !blend->solid && !is_ignored(reading, blend); a++)
             for (const struct mcv_tally *b = tallies; b < a && a->pixels > 8 * blend->pixels; b++)
                 if (b->pixels > 8 * blend->pixels && lies_between(blend->colour, a->colour, b->colour))
                     return fail_as_stray(blend, blend->colour, err);

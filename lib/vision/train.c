@@ -2,6 +2,18 @@
 
 #include <stdlib.h>
 
+void mcv_inherit_names(struct mcv_job *job, struct mcv_dataset *data, const struct mcv_model *parent)
+{
+    if (data->sources == 1 && data->origins->legend.numbered && data->classes.count == parent->classes.count)
+        data->classes = parent->classes;
+    for (int k = 0; k < data->classes.count; k++)
+        if (mcv_classes_find(&parent->classes, data->classes.names[k]) >= 0)
+            return;
+    if (data->task == MCV_LABELS)
+        mcv_note(job, MCV_NOTE_WARNING,
+                 "no class has a name that the old model knows, so all start blank; --classes names them");
+}
+
 static int check_classes(struct mcv_job *job, const struct mcv_dataset *data, struct mcv_model *model,
                          struct mcv_error *err)
 {

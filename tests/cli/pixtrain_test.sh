@@ -75,6 +75,9 @@ test_colours_are_sorted_or_listed() {
     learn truth.png
     equal "$(names)" "#0000ff #00c800 #ff0000"
     equal "$(pixscore labels.png truth.png | cell accuracy value)" 1
+    draw 36 24 'x < 4 && y < 4 ? 1 : x < 18 ? 0 : 2' >patch.pgm
+    paint patch.pgm '0 0 0' '64 64 0' '128 128 0' | pamtopng >patch.png
+    equal "$(pixscore patch.png patch.png | cell 'iou[#404000]' value)" 1
     printf '0 red #ff0000\n1 blue #0000FF\n2 green #00c800\n' >classes
     learn truth.png --classes classes
     equal "$(pixscore labels.png indices.png | cell 'iou[green]' value)" 1
@@ -168,6 +171,8 @@ test_boost_adapts_a_model_to_a_new_class() {
     learn indices.png --classes old
     pixtrain -s 1 --from m --rounds 40 --filters smooth:0.3 --classes new -o adapted a.png indices.png
     holds "$(pixlabel -m adapted a.png | pixscore --classes new - indices.png | cell accuracy value) > 0.95"
+    pixtrain --from adapted --rounds 1 -o m a.png indices.png
+    equal "$(names)" "bright light dark"
 }
 
 test_the_dump_of_hist_holds_probabilities() {

@@ -196,6 +196,27 @@ START_TEST(tiff_pages_are_images_but_thumbnails_are_not)
 }
 END_TEST
 
+static const char *write_wide_tiff(int format, void *two_samples)
+{
+    TIFF *tiff = TIFFOpen("a", "w");
+    start_page(tiff, 2, 32, 1, PHOTOMETRIC_MINISBLACK);
+    TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT, format);
+    TIFFWriteScanline(tiff, two_samples, 0, 0);
+    TIFFClose(tiff);
+    return "a";
+}
+
+START_TEST(wide_tiff_samples_are_read_if_they_fit)
+{
+    ASSERT_SAMPLES(write_wide_tiff(SAMPLEFORMAT_INT, (int32_t[]){3, 40000}), MCV_READ_VALUES, 3, 40000);
+    ASSERT_SAMPLES(write_wide_tiff(SAMPLEFORMAT_IEEEFP, (float[]){0.2F, 1}), MCV_READ_PICTURE, 13107, 65535);
+    ASSERT_SAMPLES(write_wide_tiff(SAMPLEFORMAT_IEEEFP, (float[]){0, 2}), MCV_READ_VALUES, 0, 2);
+    ck_assert(!mcv_image_read(job, "a", MCV_READ_PICTURE, &err));
+    ck_assert(!mcv_image_read(job, write_wide_tiff(SAMPLEFORMAT_INT, (int32_t[]){3, -1}), MCV_READ_VALUES, &err));
+    assert_error(MCV_BAD_INPUT, "black and white are not known");
+}
+END_TEST
+
 /* The writing end stays open, so a reader that wanted more would hang. */
 START_TEST(a_live_pipe_gives_each_image_at_once)
 {
@@ -244,6 +265,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, jpeg_may_lack_its_end_marker_but_no_more);
     tcase_add_test(tests, tiff_keeps_sixteen_bits_in_tiles_and_planes);
     tcase_add_test(tests, tiff_pages_are_images_but_thumbnails_are_not);
+    tcase_add_test(tests, wide_tiff_samples_are_read_if_they_fit);
     tcase_add_test(tests, a_live_pipe_gives_each_image_at_once);
     tcase_add_test(tests, names_sort_naturally);
 }
