@@ -156,8 +156,9 @@ static int match_drawing(struct benchmark *run, struct mcv_error *err)
     if (!matching)
         return -1;
     for (int t = run->thresholds - 1; t >= 0; t--) {
-        for (size_t i = run->change_ends[t + 1]; i < run->change_ends[t]; i++)
-            mcv_matching_toggle(matching, run->changes[i]);
+        size_t first = run->change_ends[t + 1];
+        if (run->change_ends[t] > first)
+            mcv_matching_toggle(matching, run->changes + first, run->change_ends[t] - first);
         struct mcv_edge_counts *counts = &run->counts[t];
         counts->drawn += drawn;
         for (int i = 0; i < drawn; i++) {

@@ -1,9 +1,10 @@
 /* The Hungarian method for the heaviest matching, where a link weighs PAIR less its distance. Every node has a price of
  * 0 or more. A link's two prices cover its weight, exactly so in a pair, and a node without a partner is free of
- * charge. A change breaks that last rule at one node, and `settle` mends it. */
+ * charge. A change breaks that last rule at one node, where `settle` mends it. */
 #include "vision/matching.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define PAIR (INT64_C(1) << 48)
 #define ABSENT (4 * PAIR) /* a price at which no link is ever worth using */
@@ -32,7 +33,7 @@ struct mcv_matching {
     struct node *nodes;
     struct arc *arcs;
     struct entry *heap;
-    int32_t *touched;
+    int32_t *touched, *unsettled;
     size_t heap_count, touched_count;
     int64_t limit; /* the slack of the best ending found */
     int32_t end;
@@ -46,6 +47,7 @@ void mcv_matching_free(struct mcv_matching *matching)
     free(matching->arcs);
     free(matching->heap);
     free(matching->touched);
+    free(matching->unsettled);
     free(matching);
 }
 
@@ -78,7 +80,8 @@ struct mcv_matching *mcv_matching_new(int detections, int drawn, const struct mc
     matching->arcs = mcv_alloc_raw(2 * count, sizeof *matching->arcs, err);
     matching->heap = mcv_alloc_raw(count, sizeof *matching->heap, err);
     matching->touched = mcv_alloc_raw(detections + drawn, sizeof *matching->touched, err);
-    if (matching->nodes && matching->arcs && matching->heap && matching->touched) {
+    matching->unsettled = mcv_alloc_raw(detections, sizeof *matching->unsettled, err);
+    if (matching->nodes && matching->arcs && matching->heap && matching->touched && matching->unsettled) {
         link_nodes(matching, detections + drawn, links, count);
         return matching;
     }
@@ -168,22 +171,32 @@ static void settle(struct mcv_matching *matching, int32_t start)
     }
 }
 
-void mcv_matching_toggle(struct mcv_matching *matching, int detection)
+static void enter(struct mcv_matching *matching, struct node *node)
 {
-    struct node *node = &matching->nodes[detection];
-    if (node->price == ABSENT) {
-        node->price = 0;
-        for (const struct arc *arc = matching->arcs + node->first; arc < matching->arcs + node[1].first; arc++)
-            node->price = MCV_MAX(node->price, PAIR - arc->distance - matching->nodes[arc->to].price);
-        if (node->price)
-            settle(matching, detection);
-        return;
+    node->price = 0;
+    for (const struct arc *arc = matching->arcs + node->first; arc < matching->arcs + node[1].first; arc++)
+        node->price = MCV_MAX(node->price, PAIR - arc->distance - matching->nodes[arc->to].price);
+}
+
+/* All leave and enter before any search, since a newcomer most often takes the place of one that left. */
+void mcv_matching_toggle(struct mcv_matching *matching, const int32_t *detections, size_t count)
+{
+    struct node *nodes = matching->nodes;
+    int32_t *entered = matching->unsettled, *widowed = entered + count, *end = widowed;
+    for (size_t i = 0; i < count; i++) {
+        struct node *node = &nodes[detections[i]];
+        if (node->price == ABSENT) {
+            enter(matching, node);
+            *entered++ = detections[i];
+            continue;
+        }
+        if (node->partner != NONE)
+            nodes[ *--widowed = node->partner].partner = NONE;
+        node->price = ABSENT;
+        node->partner = NONE;
     }
-    int32_t partner = node->partner;
-    node->price = ABSENT;
-    node->partner = NONE;
-    if (partner != NONE) {
-        matching->nodes[partner].partner = NONE;
-        settle(matching, partner);
-    }
+    memmove(entered, widowed, (end - widowed) * sizeof *entered);
+    for (const int32_t *next = matching->unsettled; next < entered + (end - widowed); next++)
+        if (nodes[*next].partner == NONE && nodes[*next].price)
+            settle(matching, *next);
 }

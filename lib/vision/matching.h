@@ -18,7 +18,7 @@ struct mcv_matching *mcv_matching_new(int detections, int drawn, const struct mc
                                       struct mcv_error *err) MCV_MUST_USE;
 void mcv_matching_free(struct mcv_matching *matching);
 
-/* Adds a detection that is absent, or removes one that is present. */
-void mcv_matching_toggle(struct mcv_matching *matching, int detection);
+/* Of these detections, which all differ, adds those that are absent and removes those that are present. */
+void mcv_matching_toggle(struct mcv_matching *matching, const int32_t *detections, size_t count);
 /* The detection that a drawn pixel is paired with, or -1. */
 int mcv_matching_partner(const struct mcv_matching *matching, int drawn);

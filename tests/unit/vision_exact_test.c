@@ -40,9 +40,13 @@ START_TEST(matching_stays_best_as_detections_come_and_go)
         struct mcv_matching *matching = mcv_matching_new(DETECTIONS, DRAWN, links, count, &err);
         unsigned present = 0;
         for (int change = 0; change < 30; change++) {
-            int detection = (int)mcv_rng_below(&rng, DETECTIONS), worth = 0;
-            mcv_matching_toggle(matching, detection);
-            unsigned unused = present ^= 1U << detection;
+            int32_t changes[DETECTIONS];
+            int changed = 0, worth = 0;
+            for (int i = 0; i < DETECTIONS; i++)
+                if (mcv_rng_below(&rng, 3) == 0)
+                    present ^= 1U << (changes[changed++] = i);
+            mcv_matching_toggle(matching, changes, changed);
+            unsigned unused = present;
             for (int drawn = 0; drawn < DRAWN; drawn++) {
                 int partner = mcv_matching_partner(matching, drawn);
                 if (partner >= 0 && unused >> partner & 1) {
