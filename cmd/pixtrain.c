@@ -15,7 +15,7 @@ struct request {
     struct mcv_dataset_options data;
     struct mcv_training training;
     int method, folds;
-    bool edges;
+    bool edges, recalibrate;
     const char *from, *dump;
 };
 
@@ -46,6 +46,8 @@ static int check_usage(const struct mcv_cli *cli, const struct request *request,
         return mcv_fail(err, MCV_BAD_USAGE, "give --classes once, or once for each IMAGES TRUTH");
     if (request->edges && (data->class_files.count || data->ignore))
         return mcv_fail(err, MCV_BAD_USAGE, "--classes and --ignore are for labels, not --edges");
+    if (request->recalibrate && (!request->edges || !request->from || request->folds))
+        return mcv_fail(err, MCV_BAD_USAGE, "--recalibrate needs --edges and --from, and goes without --folds");
     if (data->group && !request->folds)
         return mcv_fail(err, MCV_BAD_USAGE, "--group is for --folds");
     if (request->folds && cli->output_path && mcv_is_standard_stream(cli->output_path))
@@ -90,6 +92,15 @@ static bool writes_plain_file(const struct mcv_cli *cli)
     return !mcv_is_standard_stream(cli->output_path) && (lstat(cli->output_path, &status) || S_ISREG(status.st_mode));
 }
 
+static int save(struct mcv_cli *cli, const struct mcv_model *model, struct mcv_error *err)
+{
+    struct mcv_text bytes = {0};
+    mcv_model_encode(model, &bytes);
+    int result = mcv_output_drain(cli->output, &bytes, err);
+    free(bytes.data);
+    return result;
+}
+
 static int write_model(struct mcv_cli *cli, const struct mcv_learner *learner, const struct mcv_dataset *data,
                        const struct mcv_training *training, struct mcv_error *err)
 {
@@ -101,11 +112,7 @@ static int write_model(struct mcv_cli *cli, const struct mcv_learner *learner, c
         return -1;
     struct mcv_model *model = mcv_train(&cli->job, learner, data, &settings, err);
     free(checkpoint);
-    struct mcv_text bytes = {0};
-    if (model)
-        mcv_model_encode(model, &bytes);
-    int result = model ? mcv_output_drain(cli->output, &bytes, err) : -1;
-    free(bytes.data);
+    int result = model ? save(cli, model, err) : -1;
     mcv_model_free(model);
     return result;
 }
@@ -131,6 +138,13 @@ static int learn(struct mcv_cli *cli, const struct mcv_learner *learner, const s
     return wants_model ? write_model(cli, learner, data, &request->training, err) : 0;
 }
 
+static int recalibrate(struct mcv_cli *cli, struct mcv_model *model, const struct mcv_dataset *data,
+                       struct mcv_error *err)
+{
+    model->view = data->view;
+    return open_model_file(cli, err) || mcv_calibrate(&cli->job, model, data, err) ? -1 : save(cli, model, err);
+}
+
 static void train(struct mcv_cli *cli, struct request *request, struct mcv_error *err)
 {
     struct mcv_dataset_options *options = &request->data;
@@ -150,7 +164,9 @@ static void train(struct mcv_cli *cli, struct request *request, struct mcv_error
         data = mcv_dataset_load(&cli->job, options, err);
     if (data && parent)
         mcv_inherit_names(&cli->job, data, parent);
-    if (data)
+    if (data && parent && request->recalibrate)
+        recalibrate(cli, parent, data, err);
+    else if (data)
         learn(cli, learner, data, request, err);
     mcv_dataset_free(data);
     mcv_model_free(parent);
@@ -166,6 +182,7 @@ int main(int argc, char **argv)
         MCV_OPT_LIST("classes", 0, &data->class_files, "FILE", "lines of VALUE NAME [COLOUR]; once, or for each set"),
         MCV_OPT_STRING("ignore", 0, &data->ignore, "VALUE", "the value or #RRGGBB of unlabelled pixels"),
         MCV_OPT_STRING("from", 0, &request.from, "MODEL", "adapt this model"),
+        MCV_OPT_FLAG("recalibrate", 0, &request.recalibrate, "with --edges --from: only fit its probabilities"),
         MCV_OPT_INT("folds", 0, &request.folds, 2, 1e6, "K", "cross-validate, and write the scores"),
         MCV_OPT_STRING("group", 0, &data->group, "REGEX", "images whose stems match alike stay in one fold"),
         MCV_OPT_INT("size", 0, &data->size, 8, MCV_MAX_VIEW_SIZE, "N", "scale every image to about N x N pixels"),

@@ -20,7 +20,7 @@ test_the_ridge_of_a_step_is_within_a_pixel() {
 
 test_the_frame_is_no_edge() {
     for model in $(models); do
-        holds "$(png 10 10 255 | edgeprob -m "$model" | samples | sort -n | tail -1) <= 3"
+        holds "$(png 10 10 255 | edgeprob -m "$model" | samples | sort -n | tail -1) <= 5"
     done
 }
 

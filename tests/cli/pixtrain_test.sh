@@ -196,6 +196,16 @@ test_folds_keep_groups_together() {
     exits 2 '3 folds need' pixtrain --folds 3 "$@"
 }
 
+# Three of the four drawings leave the step out.
+test_recalibration_follows_the_drawings() {
+    mkdir truth
+    png 40 400 "(x >= 20) * 150 + 50" >a.png
+    png 40 400 "(x == 20) * 255" >truth/a-1.png
+    png 40 400 0 | tee truth/a-2.png truth/a-3.png >truth/a-4.png
+    pixtrain --edges --from boost --recalibrate -o m a.png truth
+    near "$(edgeprob -m m a.png | samples | sed -n 8021p)" 64 12
+}
+
 test_edges_are_learned_and_validated() {
     mkdir images truth
     for n in 1 2; do
