@@ -257,8 +257,9 @@ static int best_side(struct prediction *run)
     return best;
 }
 
-int mcv_predict(const struct mcv_model *model, const struct mcv_image *image, struct mcv_workspace *workspace,
-                mcv_score_sink *sink, void *context, struct mcv_error *err)
+static int predict_at_one_scale(const struct mcv_model *model, const struct mcv_image *image,
+                                struct mcv_workspace *workspace, mcv_score_sink *sink, void *context,
+                                struct mcv_error *err)
 {
     if (!workspace->arenas && !(workspace->arenas = mcv_alloc(workspace->threads, sizeof *workspace->arenas, err)))
         return -1;
@@ -267,6 +268,63 @@ int mcv_predict(const struct mcv_model *model, const struct mcv_image *image, st
     run.margin = (int)mcv_round_up(model->reach.margin + (blends ? model->reach.stride : 0), model->reach.alignment);
     plan(&run, workspace->tile ? workspace->tile : best_side(&run));
     return mcv_parallel_for(run.threads, (size_t)run.across.tiles * run.down.tiles, predict_tile, &run, err);
+}
+
+/* The scores at half size, a byte for each pixel of the image, and where their blend with the others goes. */
+struct coarse {
+    int8_t *scores;
+    size_t width;
+    mcv_score_sink *sink;
+    void *context;
+};
+
+enum { COARSE_STEPS_PER_UNIT = 12 };
+
+static void keep_coarse(void *context, const struct mcv_score_row *row)
+{
+    const struct coarse *coarse = context;
+    int8_t *kept = coarse->scores + row->y * coarse->width + row->x;
+    const float *values = row->values;
+    const int count = row->count;
+#pragma omp simd
+    for (int i = 0; i < count; i++) {
+        float steps = values[i] * COARSE_STEPS_PER_UNIT + 128.5F;
+        steps = steps > 0 ? steps : 0;
+        kept[i] = (int8_t)((int)(steps < 255 ? steps : 255) - 128);
+    }
+}
+
+static void blend_with_coarse(void *context, const struct mcv_score_row *row)
+{
+    static const float share = 0.4F;
+    const struct coarse *coarse = context;
+    const int8_t *kept = coarse->scores + row->y * coarse->width + row->x;
+    float blend[256] = {0};
+    struct mcv_score_row part = *row;
+    part.values = blend;
+    for (int done = 0; done < row->count; done += part.count) {
+        part.x = row->x + done;
+        part.count = MCV_MIN(row->count - done, (int)MCV_COUNT(blend));
+#pragma omp simd
+        for (int i = 0; i < part.count; i++)
+            blend[i] = (1 - share) * row->values[done + i] + share / COARSE_STEPS_PER_UNIT * (float)kept[done + i];
+        coarse->sink(coarse->context, &part);
+    }
+}
+
+int mcv_predict(const struct mcv_model *model, const struct mcv_image *image, struct mcv_workspace *workspace,
+                mcv_score_sink *sink, void *context, struct mcv_error *err)
+{
+    if (!model->reach.two_scales)
+        return predict_at_one_scale(model, image, workspace, sink, context, err);
+    struct mcv_model halved = *model;
+    halved.view.size = (model->view.size + 1) / 2;
+    halved.view.shrink *= 2;
+    struct coarse coarse = {mcv_alloc_raw(mcv_image_pixels(image), 1, err), image->width, sink, context};
+    bool failed = !coarse.scores || predict_at_one_scale(&halved, image, workspace, keep_coarse, &coarse, err) ||
+                  predict_at_one_scale(model, image, workspace, blend_with_coarse, &coarse, err);
+    free(coarse.scores);
+    return failed ? -1 : 0;
 }
 
 struct painter {
