@@ -115,6 +115,9 @@ int mcv_pairs_find(struct mcv_pairs *pairs, struct mcv_job *job, const char *ima
     qsort(claims, count, sizeof *claims, compare_claims);
     if (settle_claims(pairs, job, claims, names, err))
         return -1;
+    if (!pairs->count && strcmp(images, "-") == 0)
+        return mcv_fail(err, MCV_BAD_INPUT, "%s: standard input has no name to match, so its truth must be one file",
+                        truth);
     if (!pairs->count)
         return mcv_fail(err, MCV_BAD_INPUT, "%s: holds no truth for %s: that of %s would be %s.png or %s-1.png", truth,
                         images, pairs->images.items->path, pairs->images.items->stem, pairs->images.items->stem);

@@ -1,7 +1,9 @@
 #include "vision/score.h"
 
 #include <stdlib.h>
+#include <string.h>
 
+#include "base/file.h"
 #include "base/parallel.h"
 #include "vision/crests.h"
 #include "vision/predict.h"
@@ -58,14 +60,31 @@ static void match_names(const struct mcv_classes *given, const struct mcv_classe
     }
 }
 
-/* Results hold class indices. Those of other programs may also use the truth's own colours or values. */
-static void read_result(const struct mcv_scoring *scoring, const struct mcv_legend *legend,
+/* Colours are those of the truth, or of the list of classes. */
+static int read_colours(const struct mcv_classes *listed, const struct mcv_legend *legend,
                         const struct mcv_image *result, uint8_t *classes)
 {
-    if (result->channels == 3 || result->depth == 16) {
-        mcv_legend_apply(legend, result, classes);
-        return;
+    for (size_t pixel = 0, end; pixel < mcv_image_pixels(result); pixel = end) {
+        struct mcv_tally keys;
+        end = mcv_run_end(result, pixel);
+        mcv_truth_keys(result, pixel, &keys);
+        int class = mcv_legend_class(legend, legend->by_colour ? keys.colour : keys.value);
+        for (int k = 0; k < listed->count && class < 0 && result->channels == 3; k++)
+            if (listed->colours[k] + MCV_COLOUR_KEY == (uint32_t)keys.colour)
+                class = k;
+        if (class < 0 && keys.value == MCV_NO_KEY && !legend->by_colour)
+            return -1;
+        memset(classes + pixel, class < 0 ? MCV_UNLABELLED : class, end - pixel);
     }
+    return 0;
+}
+
+/* Results hold class indices. Those of other programs may also use the truth's own colours or values. */
+static int read_result(const struct mcv_scoring *scoring, const struct mcv_legend *legend,
+                       const struct mcv_image *result, uint8_t *classes)
+{
+    if (result->channels == 3 || result->depth == 16)
+        return read_colours(scoring->classes, legend, result, classes);
     uint8_t meanings[UINT8_MAX + 1];
     for (int value = 0; value <= UINT8_MAX; value++) {
         int meaning = value < scoring->classes->count ? -1 : mcv_legend_class(legend, value);
@@ -77,6 +96,7 @@ static void read_result(const struct mcv_scoring *scoring, const struct mcv_lege
         match_names(result->palette, scoring->classes, meanings);
     for (size_t i = 0; i < mcv_image_pixels(result); i++)
         classes[i] = meanings[result->bytes[i]];
+    return 0;
 }
 
 static int mark_labels(struct mcv_job *job, struct mcv_scores *scores, const struct mcv_image *result,
@@ -86,8 +106,10 @@ static int mark_labels(struct mcv_job *job, struct mcv_scores *scores, const str
     uint8_t *given = mcv_alloc_raw(pixels, 2, err);
     if (!given)
         return -1;
-    read_result(&scores->scoring, one->legend, result, given);
-    bool failed = false;
+    bool failed = read_result(&scores->scoring, one->legend, result, given);
+    if (failed)
+        mcv_fail(err, MCV_BAD_INPUT, "%s: is no label map: it has colours that belong to no class",
+                 mcv_input_name(one->files->image.path));
     for (size_t n = 0; n < one->files->truth_count && !failed; n++) {
         struct mcv_image *truth = mcv_truth_read(job, one->files, n, result, err);
         if (!(failed = !truth))

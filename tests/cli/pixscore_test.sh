@@ -21,6 +21,15 @@ test_masks_match_indices_and_masks() {
     done
 }
 
+test_colours_are_matched_to_the_list() {
+    draw 4 1 'x > 0' >result.pgm
+    paint result.pgm '255 0 0' '0 0 255' >result.ppm
+    png 4 1 'x > 1' >truth.png
+    printf '0 a #ff0000\n1 b #0000ff\n' >classes
+    equal "$(pixscore --classes classes result.ppm truth.png | cell accuracy value)" 0.75
+    exits 1 'is no label map' pixscore result.ppm truth.png
+}
+
 test_every_truth_needs_a_result_of_its_size() {
     mkdir results truth
     png 4 1 'x % 2' | tee truth/a.png truth/b.png >results/a.png

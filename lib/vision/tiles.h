@@ -1,0 +1,27 @@
+/* Running a model over an image of any size, a tile at a time. The bits do not depend on the tiles or the threads. */
+#pragma once
+#include "vision/model.h"
+#include "vision/rows_kernel.h"
+
+/* Memory that is kept from one image to the next, since fresh pages cost as much as a prediction. */
+struct mcv_workspace {
+    int threads;
+    int tile; /* the side of a tile; 0 chooses it */
+    struct mcv_arena {
+        char *memory;
+        size_t size;
+    } * arenas;
+};
+
+/* One for each of `threads` workers, any of which may use all the threads while it works alone. */
+struct mcv_workspace *mcv_workspaces_new(int threads, struct mcv_error *err) MCV_MUST_USE;
+void mcv_workspaces_free(struct mcv_workspace *workspaces);
+
+/* The score of a class that is never predicted. */
+#define MCV_IMPOSSIBLE (-1e30F)
+
+/* Called from several threads at once, and once for each pixel. */
+typedef void mcv_score_sink(void *context, const struct mcv_score_row *row);
+
+int mcv_predict_tiles(const struct mcv_model *model, const struct mcv_image *image, struct mcv_workspace *workspace,
+                      mcv_score_sink *sink, void *context, struct mcv_error *err) MCV_MUST_USE;
