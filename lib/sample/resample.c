@@ -162,17 +162,16 @@ static int32_t points_before(const struct mcv_resampler *r, double position)
     return (int32_t)low;
 }
 
-static void count_points(const struct mcv_resampler *r, size_t block, size_t size, int32_t *ends)
+static void count_copies(const struct mcv_resampler *r, size_t block, size_t size, uint64_t *counts)
 {
     struct boundary at = r->boundaries[block];
     int32_t limit = r->boundaries[block + 1].points;
     for (size_t i = 0; i < size; i++) {
-        int32_t whole;
+        int32_t whole, before = at.points;
         at.position += length_of(r, block * MCV_WEIGHTS_BLOCK + i, &whole);
-        at.whole += whole;
         while (at.points < limit && r->points[at.points] < at.position)
             at.points++;
-        ends[i] = at.whole + at.points;
+        counts[i] = whole + at.points - before;
     }
 }
 
@@ -182,20 +181,22 @@ static int copy_block(void *context, size_t block, int worker, struct mcv_error 
     const struct mcv_weights_kernels *kernels = MCV_KERNELS(mcv_weights_kernels);
     struct mcv_resampler *r = context;
     const struct boundary *at = &r->boundaries[block];
-    int32_t ends[MCV_WEIGHTS_BLOCK], begin = at[0].whole + at[0].points, end = at[1].whole + at[1].points;
+    int32_t begin = at[0].whole + at[0].points, end = at[1].whole + at[1].points;
     if (begin == end)
         return 0;
     size_t first = block * MCV_WEIGHTS_BLOCK, size = mcv_block_size(r->count, block);
+    struct mcv_copies copies = {r->parents + begin, end - begin, (uint32_t)first};
     const double *relative = r->weights->relative + first;
     while (size > 1 && relative[size - 1] == 0)
         size--;
-    if (r->scheme == MCV_SYSTEMATIC)
-        kernels->running_floor(relative, size, at->position + r->offset,
-                               r->weights->blocks[block].scale * (double)r->count, end, ends);
-    else
-        count_points(r, block, size, ends);
-    ends[size - 1] = end;
-    kernels->repeat(ends, size, begin, (uint32_t)first, r->parents);
+    if (r->scheme == MCV_SYSTEMATIC) {
+        kernels->copy_evenly(relative, size, at->position + r->offset - begin,
+                             r->weights->blocks[block].scale * (double)r->count, copies);
+    } else {
+        uint64_t counts[MCV_WEIGHTS_BLOCK];
+        count_copies(r, block, size, counts);
+        kernels->copy_counted(counts, size, copies);
+    }
     return 0;
 }
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "sample/weights_kernel.h"
 
@@ -20,11 +21,28 @@ void mcv_weights_release(struct mcv_weights *weights)
     *weights = (struct mcv_weights){0};
 }
 
+void mcv_weights_copy(struct mcv_weights *to, const struct mcv_weights *from)
+{
+    memcpy(to->relative, from->relative, from->count * sizeof *to->relative);
+    memcpy(to->blocks, from->blocks, from->block_count * sizeof *to->blocks);
+    to->log_sum = from->log_sum;
+    to->effective_count = from->effective_count;
+}
+
 void mcv_weights_set_block(struct mcv_weights *weights, size_t block, const double *logs)
 {
     const struct mcv_weights_kernels *kernels = MCV_KERNELS(mcv_weights_kernels);
     weights->blocks[block] =
         kernels->weigh(logs, mcv_block_size(weights->count, block), weights->relative + block * MCV_WEIGHTS_BLOCK);
+}
+
+void mcv_weights_update_block(struct mcv_weights *weights, size_t block, const double *logs)
+{
+    const struct mcv_weights_kernels *kernels = MCV_KERNELS(mcv_weights_kernels);
+    double carried = weights->blocks[block].log_scale - weights->log_sum;
+    weights->blocks[block] =
+        kernels->reweigh(logs, mcv_block_size(weights->count, block), weights->relative + block * MCV_WEIGHTS_BLOCK);
+    weights->blocks[block].log_scale += carried;
 }
 
 void mcv_weights_total(struct mcv_weights *weights)
@@ -80,4 +98,9 @@ struct mcv_weighted_moments mcv_weights_pool_moments(const struct mcv_weights *w
         whole.variance += part * (parts[b].variance - whole.variance + (1 - part) * gap * gap);
     }
     return whole;
+}
+
+struct mcv_weighted_moments mcv_weighted_moments(const double *shares, const double *values, size_t count)
+{
+    return MCV_KERNELS(mcv_weights_kernels)->moments(shares, 1, values, count);
 }

@@ -2,6 +2,7 @@
  * own, so that one thread can finish a block while it is in the cache. Sums run in block order, whatever the threads.
  */
 #pragma once
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/memory.h"
@@ -9,20 +10,23 @@
 enum { MCV_WEIGHTS_BLOCK = 1024 };
 
 struct mcv_weight_block {
-    double log_scale;    /* the largest log weight */
+    double log_scale;    /* from relative weights to the weights themselves */
     double sum, squares; /* of the relative weights */
     double scale;        /* from relative weights to shares of the whole */
+    bool has_zero;
 };
 
 struct mcv_weights {
     size_t count, block_count;
-    double *relative; /* to the largest of the block */
+    double *relative; /* a block's largest is about 1, and those below 1e-144 are 0 */
     struct mcv_weight_block *blocks;
     double log_sum, effective_count;
 };
 
 int mcv_weights_init(struct mcv_weights *weights, size_t count, struct mcv_error *err) MCV_MUST_USE;
 void mcv_weights_release(struct mcv_weights *weights);
+/* Between sets of one size. */
+void mcv_weights_copy(struct mcv_weights *to, const struct mcv_weights *from);
 
 static inline size_t mcv_block_count(size_t count)
 {
@@ -34,8 +38,10 @@ static inline size_t mcv_block_size(size_t count, size_t block)
     return MCV_MIN(count - block * MCV_WEIGHTS_BLOCK, MCV_WEIGHTS_BLOCK);
 }
 
-/* Sets one block from its log weights, which are finite or -inf. Arrays here come from mcv_alloc. */
+/* Sets one block from its log weights, which are finite or -inf. `logs` is padded as by mcv_alloc. */
 void mcv_weights_set_block(struct mcv_weights *weights, size_t block, const double *logs);
+/* The same, but each weight is its share at the last total times exp(logs). */
+void mcv_weights_update_block(struct mcv_weights *weights, size_t block, const double *logs);
 /* Once every block is set. If all weights are zero, log_sum is -inf and nothing below may be called. */
 void mcv_weights_total(struct mcv_weights *weights);
 /* Both steps, on the calling thread. */
@@ -56,3 +62,5 @@ struct mcv_weighted_moments mcv_weights_block_moments(const struct mcv_weights *
 /* Pools one result for each block. */
 struct mcv_weighted_moments mcv_weights_pool_moments(const struct mcv_weights *weights,
                                                      const struct mcv_weighted_moments *parts);
+/* The same for a whole array, whose shares sum to 1. */
+struct mcv_weighted_moments mcv_weighted_moments(const double *shares, const double *values, size_t count);

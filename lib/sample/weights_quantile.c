@@ -2,6 +2,7 @@
  * made integers, whose sums do not depend on the order in which threads add them. */
 #include "sample/weights_quantile.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -87,6 +88,7 @@ static void swap(struct item *a, struct item *b)
 static double select_item(struct item *items, size_t count, int64_t target)
 {
     for (uint64_t scatter = 1;;) {
+        assert(count > 0);
         scatter *= UINT64_C(0x9e3779b97f4a7c15);
         double pivot = items[(scatter >> 32) % count].value;
         size_t below = 0, above = count;

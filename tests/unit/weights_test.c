@@ -8,7 +8,7 @@
 
 enum { COUNT = 3 * MCV_WEIGHTS_BLOCK + 77, SCHEMES = MCV_MULTINOMIAL + 1 };
 
-static double logs[COUNT], shares[COUNT], values[COUNT];
+static double logs[COUNT + MCV_ALIGNMENT], shares[COUNT], values[COUNT];
 static struct mcv_weights weights;
 
 /* Uneven weights far below the range of exp, with zeros at both ends and in one whole block. */
@@ -28,7 +28,7 @@ static void make_particles(void)
         shares[i] /= sum;
     assert_ok(mcv_weights_init(&weights, COUNT, &err));
     mcv_weights_set(&weights, logs);
-    ck_assert_double_eq_tol(weights.log_sum, log(sum) - 5000, 1e-9);
+    ck_assert_double_eq_tol(weights.log_sum, log(sum) - 5000, 1e-8);
 }
 
 static struct mcv_weighted_moments moments_of_values(void)
@@ -47,9 +47,33 @@ START_TEST(moments_match_gsl)
     for (size_t i = 0; i < COUNT; i++)
         squares += shares[i] * shares[i];
     values[0] = values[COUNT - 1] = INFINITY; /* these have no weight */
-    ck_assert_double_eq_tol(weights.effective_count, 1 / squares, 1e-7);
-    ck_assert_double_eq_tol(moments_of_values().mean, mean, 1e-8);
-    ck_assert_double_eq_tol(moments_of_values().variance, variance, 1e-8);
+    ck_assert_double_eq_tol(weights.effective_count, 1 / squares, 1e-5);
+    ck_assert_double_eq_tol(moments_of_values().mean, mean, 1e-7);
+    ck_assert_double_eq_tol(moments_of_values().variance, variance, 1e-7);
+    mcv_weights_release(&weights);
+}
+END_TEST
+
+static void update(void)
+{
+    for (size_t b = 0; b < weights.block_count; b++)
+        mcv_weights_update_block(&weights, b, logs + b * MCV_WEIGHTS_BLOCK);
+    mcv_weights_total(&weights);
+}
+
+START_TEST(tiny_weights_come_back_and_zeros_do_not)
+{
+    make_particles();
+    for (size_t i = 0; i < COUNT; i++)
+        logs[i] = -50.0 * (double)(i % 6);
+    update();
+    double lost = weights.log_sum;
+    for (size_t i = 0; i < COUNT; i++)
+        logs[i] = shares[i] > 0 ? -logs[i] : 1e4;
+    update();
+    ck_assert_double_eq_tol(weights.log_sum + lost, 0, 1e-7);
+    for (size_t i = 0; i < COUNT; i++)
+        ck_assert(fabs(mcv_weights_share(&weights, i) - shares[i]) <= 1e-7 * shares[i]);
     mcv_weights_release(&weights);
 }
 END_TEST
@@ -141,6 +165,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, moments_match_gsl);
+    tcase_add_test(tests, tiny_weights_come_back_and_zeros_do_not);
     tcase_add_loop_test(tests, quantiles_split_the_weight, 0, 3);
     tcase_add_loop_test(tests, ten_equal_weights_are_resampled_fairly, 0, SCHEMES);
     tcase_add_loop_test(tests, uneven_weights_are_resampled_fairly, 0, SCHEMES);

@@ -1,0 +1,39 @@
+/* The tables that a filter writes: a summary of each step, and all its particles. */
+#pragma once
+#include "base/file.h"
+#include "base/option.h"
+#include "sample/filter.h"
+
+enum { MCV_MAX_QUANTILES = 101 };
+
+/* Starts zeroed. */
+struct mcv_percentages {
+    double items[MCV_MAX_QUANTILES];
+    size_t count;
+};
+
+/* Adds a list with commas between to a struct mcv_percentages. */
+int mcv_option_set_percentages(const struct mcv_option *option, const char *value, struct mcv_error *err);
+
+struct mcv_filter_report {
+    const char *time; /* the name of the column of times, or NULL */
+    struct mcv_percentages quantiles;
+    bool smooth;
+    int digits;
+};
+
+/* Fails if two columns would have one name. */
+int mcv_report_header(const struct mcv_filter_report *report, const struct mcv_filter *filter, struct mcv_text *rows,
+                      struct mcv_error *err) MCV_MUST_USE;
+
+/* A row has three parts, in this order. The second is only for a smoothed one. `time` is the input's own cell. */
+int mcv_report_filtered(const struct mcv_filter_report *report, const struct mcv_filter *filter, const char *time,
+                        struct mcv_text *rows, struct mcv_error *err) MCV_MUST_USE;
+void mcv_report_moments(const struct mcv_filter_report *report, const struct mcv_weighted_moments *moments,
+                        size_t count, struct mcv_text *rows);
+void mcv_report_progress(const struct mcv_filter_report *report, const struct mcv_filter *filter,
+                         struct mcv_text *rows);
+
+/* Writes a row for each particle, and at the first step a header. */
+int mcv_report_particles(const struct mcv_filter_report *report, const struct mcv_filter *filter, const char *time,
+                         struct mcv_output *output, struct mcv_error *err) MCV_MUST_USE;
