@@ -14,7 +14,7 @@ enum {
     LEAST_TILE = 512,
     FEWEST_MARGINS = 2,
     MOST_MARGINS = 6,
-    TILE_MEMORY = 340 << 20 /* for all the threads of one image */
+    TILE_MEMORY = 300 << 20 /* for all the threads of one image */
 };
 
 /* The width or the height. */
