@@ -8,7 +8,7 @@
 #include "base/memory.h"
 
 enum {
-    WINDOWS = 4,              /* searched when the first shows no good match; */
+    WINDOWS = 5,              /* searched when the first shows no good match; */
     PIXELS_A_WINDOW = 250000, /* a lost object gets more in a large frame, */
     MOST_WINDOWS = 12,        /* up to this */
     LOST = 3,                 /* frames of doubt */
@@ -122,19 +122,24 @@ static bool covered(const struct mcv_box *reaches, size_t count, const struct mc
     return false;
 }
 
-/* At the lead or a particle, if no window covers it yet. Else at the next tile of a sweep over the whole frame. */
+/* At first four windows make a ring round the first one. Once the object is lost, a window goes to the lead or a
+ * particle that none covers yet, or else to the next tile of a sweep over the whole frame. */
 static void place_window(struct mcv_track *track, const struct mcv_image *frame, struct mcv_box *reaches, size_t count)
 {
     struct mcv_track_state *state = track->state;
     struct mcv_box *next = &reaches[count];
     *next = (struct mcv_box){state->lead.x, state->lead.y, reaches[0].width, reaches[0].height};
+    if (state->doubt < LOST) {
+        next->x = reaches[0].x + (count % 2 ? 0.48 : -0.48) * next->width;
+        next->y = reaches[0].y + (count > 2 ? 0.48 : -0.48) * next->height;
+        return;
+    }
     if (state->lead.score > clutter_quality * state->usual_score && !covered(reaches, count, next))
         return;
-    double stray = state->doubt < LOST ? size_of(track->box) : 0; /* the particles have yet to spread */
-    for (int tries = 0; tries < 20 && (count == 1 || state->doubt < LOST); tries++) {
+    for (int tries = 0; tries < 20 && count <= 2; tries++) {
         const struct mcv_track_particle *p = &track->cloud.particles[mcv_rng_below(&state->rng, track->cloud.count)];
-        next->x = fmax(0, fmin(p->x + p->vx + stray * mcv_rng_normal(&state->rng), frame->width));
-        next->y = fmax(0, fmin(p->y + p->vy + stray * mcv_rng_normal(&state->rng), frame->height));
+        next->x = fmax(0, fmin(p->x + p->vx, frame->width));
+        next->y = fmax(0, fmin(p->y + p->vy, frame->height));
         if (!covered(reaches, count, next))
             return;
     }
@@ -159,7 +164,7 @@ static int search(struct mcv_track *track, const struct mcv_image *frame, struct
         if (mcv_look_search(state->look, frame, box, seen, err))
             return -1;
         leave_to_rivals(seen, expected, rivals);
-        if (seen->items[0].score >= fair_quality * state->usual_score)
+        if (i == 0 && seen->items[0].score >= fair_quality * state->usual_score)
             break;
     }
     return 0;
@@ -264,7 +269,8 @@ int mcv_track_follow(struct mcv_track *track, const struct mcv_image *frame, str
         found = seen.items[best];
     double trust = probability * ramp(evidence(track, &found), 0.2, 0.6);
     track->confidence = probability * ramp(found.score / state->usual_score, 0.3, good_quality);
-    state->lead = best == 0 ? (struct mcv_sighting){0} : seen.items[0];
+    state->lead = seen.items[0];
+    state->lead.score *= best != 0;
     state->doubt++;
     note_habits(track, &found, trust, crowded);
     state->estimate = (struct mcv_track_particle){
