@@ -34,7 +34,7 @@ static void *load(const struct mcv_model *model, struct mcv_reach *reach, struct
         return NULL;
     }
     *predictor = (struct predictor){net, model->task == MCV_EDGES};
-    *reach = (struct mcv_reach){mcv_net_reach(net), mcv_net_alignment(net), net->shape.cell};
+    *reach = (struct mcv_reach){mcv_net_reach(net), mcv_net_alignment(net), net->shape.cell, net->shape.two_scales};
     return predictor;
 }
 

@@ -40,6 +40,11 @@ int mcv_net_cells_per_pixel(const struct mcv_net_shape *shape)
     return shape->cell == 1 ? 2 : 1;
 }
 
+int mcv_net_fit(const struct mcv_net_shape *shape, int size)
+{
+    return (int)mcv_round_up(size, (size_t)1 << shape->levels);
+}
+
 /* Appends a layer that reads the one before it, and returns its number. */
 static int append(struct mcv_net *net, enum mcv_layer_kind kind, int level, int outputs, int addend)
 {

@@ -30,6 +30,7 @@ struct mcv_net_shape {
         int width;    /* channels */
         int down, up; /* residual 3x3 convolutions on the way down and up */
     } level[MCV_NET_MAX_LEVELS];
+    bool two_scales; /* edges are also sought in the picture at half size */
 };
 
 enum mcv_layer_kind {
@@ -68,6 +69,10 @@ bool mcv_net_shape_is_valid(const struct mcv_net_shape *shape);
 int mcv_net_inputs(const struct mcv_net_shape *shape);
 /* Each pixel of the last layer holds the scores of a square of cells of this side, as [class][y][x]. */
 int mcv_net_cells_per_pixel(const struct mcv_net_shape *shape);
+
+/* Rounds a width or height up to whole pixels of the deepest level. A net learns what the border looks like on crops of
+ * such sizes, and sees false edges along any other. */
+int mcv_net_fit(const struct mcv_net_shape *shape, int size);
 
 /* Fills in the layers and counts of a net with a valid shape, and allocates nothing. */
 void mcv_net_lay_out(struct mcv_net *net, const struct mcv_net_shape *shape);

@@ -1,8 +1,13 @@
 #include "vision/net_input.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-#include "base/memory.h"
+static int reflect(int at, int size)
+{
+    int last = size - 1;
+    return last ? last - abs(abs(at) % (2 * last) - last) : 0;
+}
 
 static void fill_row(const struct mcv_net *net, const uint16_t *rgb, size_t width, float row_input, float *to)
 {
@@ -21,11 +26,12 @@ void mcv_net_input_from_picture(const struct mcv_net *net, const struct mcv_pict
 {
     const size_t width = picture->width, pixel_bytes = input->channels * sizeof(float);
     for (int y = 0; y < input->height; y++) {
-        int source = MCV_MIN(MCV_MAX(y - 1, 0), picture->height - 1);
+        int source = reflect(y - 1, picture->height);
         float row_input = mcv_net_row_input((float)(picture->top + source) + 0.5F, picture->full_height);
         fill_row(net, picture->rgb + 3 * width * source, width, row_input, mcv_tensor_at(input, 1, y));
-        memcpy(mcv_tensor_at(input, 0, y), mcv_tensor_at(input, 1, y), pixel_bytes);
+        memcpy(mcv_tensor_at(input, 0, y), mcv_tensor_at(input, reflect(-1, picture->width) + 1, y), pixel_bytes);
         for (int x = picture->width + 1; x < input->width; x++)
-            memcpy(mcv_tensor_at(input, x, y), mcv_tensor_at(input, x - 1, y), pixel_bytes);
+            memcpy(mcv_tensor_at(input, x, y), mcv_tensor_at(input, reflect(x - 1, picture->width) + 1, y),
+                   pixel_bytes);
     }
 }

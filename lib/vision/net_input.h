@@ -9,6 +9,6 @@ static inline float mcv_net_row_input(float y, int height)
     return 2 * y / (float)height - 1;
 }
 
-/* The picture's outermost pixels are repeated into the input's border, so that its frame is no edge. */
+/* What lies beyond the picture is its reflection, as in training. */
 void mcv_net_input_from_picture(const struct mcv_net *net, const struct mcv_picture *picture,
                                 const struct mcv_tensor *input);

@@ -17,7 +17,7 @@ MCV_INLINE struct corners corners_of(const struct mcv_tensor *tensor, size_t x0,
 
 MCV_INLINE struct corners pooled_corners(const struct mcv_tensor *fine, int x, int y)
 {
-    return corners_of(fine, 2 * x, MCV_MIN(2 * x + 1, fine->width - 1), 2 * y, MCV_MIN(2 * y + 1, fine->height - 1));
+    return corners_of(fine, 2 * x, 2 * x + 1, 2 * y, 2 * y + 1);
 }
 
 MCV_INLINE int second_nearest(int fine, int coarse_size)

@@ -1,4 +1,4 @@
-/* The layers of a net that are not convolutions. A coarse tensor has half the size of a fine one, rounded up. */
+/* The layers of a net that are not convolutions. A coarse tensor has half the size of a fine one. */
 #pragma once
 #include "base/isa.h"
 #include "vision/net_tensor.h"

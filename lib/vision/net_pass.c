@@ -7,11 +7,6 @@
 #include "vision/net_product_kernel.h"
 #include "vision/net_winograd_kernel.h"
 
-static int size_at_level(int size, int level)
-{
-    return ((size - 1) >> (level + 1)) + 1;
-}
-
 static bool is_read_after(const struct mcv_net *net, int layer, int moment)
 {
     for (int i = moment + 1; i < net->layer_count; i++)
@@ -51,12 +46,13 @@ static size_t place_tensors(struct mcv_net_pass *pass, int width, int height, fl
     struct arena arena = {memory, 0};
     bool taken[MCV_NET_MAX_LAYERS] = {0};
     int widest = 0;
-    pass->input = (struct mcv_tensor){NULL, width + width % 2 + 2, height + height % 2 + 2, net->layers[0].inputs};
+    width = mcv_net_fit(&net->shape, width);
+    height = mcv_net_fit(&net->shape, height);
+    pass->input = (struct mcv_tensor){NULL, width + 2, height + 2, net->layers[0].inputs};
     pass->input.data = claim(&arena, mcv_tensor_size(&pass->input));
     for (int i = 0; i < net->layer_count; i++) {
         const struct mcv_layer *layer = &net->layers[i];
-        struct mcv_tensor tensor = {NULL, size_at_level(width, layer->level), size_at_level(height, layer->level),
-                                    layer->outputs};
+        struct mcv_tensor tensor = {NULL, width >> (layer->level + 1), height >> (layer->level + 1), layer->outputs};
         pass->values[i] = pass->gradients[i] = tensor;
         int spent = net->reversed ? MCV_NO_LAYER : spent_layer(net, i, taken);
         if (spent != MCV_NO_LAYER)

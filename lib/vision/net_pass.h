@@ -4,7 +4,7 @@
 
 struct mcv_net_pass {
     const struct mcv_net *net;
-    struct mcv_tensor input; /* the picture, made even in size, with one more pixel on every side */
+    struct mcv_tensor input; /* the picture, extended to fit the net, with one more pixel on every side */
     struct mcv_tensor values[MCV_NET_MAX_LAYERS], gradients[MCV_NET_MAX_LAYERS];
     float *rows; /* one row of cells for each class */
     size_t row_stride;

@@ -35,7 +35,19 @@ static struct mcv_net_shape choose_shape(const struct mcv_dataset *data, const s
     shape.classes = survey->classes;
     if (data->task == MCV_EDGES)
         shape.cell = 1;
+    else
+        shape.two_scales = false;
     return shape;
+}
+
+/* Small crops give more steps, and large ones more context, which a net that has already learned can use. */
+static int choose_crop(const struct mcv_dataset *data, const struct mcv_net *parent)
+{
+    if (data->task == MCV_EDGES)
+        return parent ? 272 : 192;
+    if (is_scene(data))
+        return parent ? 256 : 224;
+    return 128;
 }
 
 /* Roughly the seconds that a step takes on one AVX2 core. It comes from counts, not a clock, so that a seed repeats. */
@@ -73,10 +85,10 @@ static void weigh_classes(struct mcv_net_plan *plan, const struct mcv_dataset *d
 static struct mcv_net_variation choose_variation(const struct mcv_dataset *data, const struct mcv_survey *survey)
 {
     if (data->task == MCV_EDGES)
-        return (struct mcv_net_variation){1.3F, data->view.row ? 0 : 0.6F, true, true};
+        return (struct mcv_net_variation){1.3F, data->view.row ? 0 : 0.6F, true, .photograph = true};
     if (is_scene(data))
-        return (struct mcv_net_variation){1.4F, 0, true, true};
-    return (struct mcv_net_variation){1.2F, survey->turnable, survey->mirrorable, false};
+        return (struct mcv_net_variation){1.4F, 0, true, .photograph = true};
+    return (struct mcv_net_variation){1.2F, survey->turnable, survey->mirrorable};
 }
 
 void mcv_net_plan(struct mcv_net_plan *plan, const struct mcv_dataset *data, const struct mcv_survey *survey,
@@ -84,9 +96,11 @@ void mcv_net_plan(struct mcv_net_plan *plan, const struct mcv_dataset *data, con
 {
     memset(plan, 0, sizeof *plan);
     plan->shape = choose_shape(data, survey, settings->capacity, parent);
-    const int crop = is_scene(data) ? 224 : data->task == MCV_EDGES ? 192 : 128; /* by how much context tells */
-    plan->crop_width = MCV_MIN(crop, (int)mcv_round_up(survey->widest, 16));
-    plan->crop_height = MCV_MIN(crop, (int)mcv_round_up(survey->tallest, 16));
+    const int crop = choose_crop(data, parent);
+    if (settings->scales)
+        plan->shape.two_scales = settings->scales == 2;
+    plan->crop_width = mcv_net_fit(&plan->shape, MCV_MIN(crop, survey->widest));
+    plan->crop_height = mcv_net_fit(&plan->shape, MCV_MIN(crop, survey->tallest));
     plan->batch = 4;
     plan->steps = settings->steps ? settings->steps : choose_steps(plan, survey);
     plan->fresh = !parent;

@@ -16,7 +16,7 @@ struct mcv_net_variation {
 
 struct mcv_net_plan {
     struct mcv_net_shape shape;
-    int crop_width, crop_height; /* multiples of 16 */
+    int crop_width, crop_height; /* they fit the net */
     int batch;                   /* crops in a step */
     int steps;
     float rate, decay;

@@ -201,6 +201,8 @@ static struct mcv_net *read_parent(const struct mcv_model *model, const struct m
 int mcv_net_train(struct mcv_job *job, const struct mcv_model *model, const struct mcv_dataset *data,
                   const struct mcv_training *settings, struct mcv_text *weights, struct mcv_error *err)
 {
+    if (settings->net.scales && model->task != MCV_EDGES)
+        return mcv_fail(err, MCV_BAD_USAGE, "--scales is for --edges");
     struct mcv_net *parent = settings->from ? read_parent(model, settings, err) : NULL;
     if (settings->from && !parent)
         return -1;
