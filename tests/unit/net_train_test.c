@@ -104,7 +104,7 @@ END_TEST
 START_TEST(classes_with_a_grain_are_not_turned)
 {
     paint(paint_stripes);
-    ck_assert_double_gt(overlap(train((struct mcv_training){.net = {40}})), 0.8);
+    ck_assert_double_gt(overlap(train((struct mcv_training){.net = {70}})), 0.8);
 }
 END_TEST
 
