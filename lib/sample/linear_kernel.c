@@ -57,4 +57,25 @@ static void add_product(double *c, const double *a, const double *b, size_t rows
         add_strip(c + column, a, b + column, rows, depth, stride, 1);
 }
 
-const struct mcv_linear_kernels MCV_KERNELS_NAME(mcv_linear_kernels) = {dot, add_scaled, add_product};
+static double rotate_apart(double *restrict a, double *restrict b, size_t count)
+{
+    double aa = 0, bb = 0, ab = 0;
+#pragma omp simd reduction(+ : aa, bb, ab)
+    for (size_t i = 0; i < count; i++) {
+        aa += a[i] * a[i];
+        bb += b[i] * b[i];
+        ab += a[i] * b[i];
+    }
+    if (!(ab * ab > 1e-20 * aa * bb))
+        return 0;
+    double half = (bb - aa) / 2, tangent = ab / (half + copysign(sqrt(half * half + ab * ab), half));
+    double cosine = 1 / sqrt(1 + tangent * tangent), sine = cosine * tangent;
+    for (size_t i = 0; i < count; i++) {
+        double turned = cosine * a[i] - sine * b[i];
+        b[i] = sine * a[i] + cosine * b[i];
+        a[i] = turned;
+    }
+    return ab * ab / (aa * bb);
+}
+
+const struct mcv_linear_kernels MCV_KERNELS_NAME(mcv_linear_kernels) = {dot, add_scaled, add_product, rotate_apart};

@@ -13,6 +13,8 @@ struct mcv_linear_kernels {
     /* C += A B, where A has `depth` columns, at most MCV_PRODUCT_DEPTH. `rows` is a multiple of 4, `columns` of 8. */
     void (*add_product)(double *c, const double *a, const double *b, size_t rows, size_t depth, size_t columns,
                         size_t stride);
+    /* Turns two vectors in their plane until they are orthogonal. Returns the squared cosine that they had. */
+    double (*rotate_apart)(double *a, double *b, size_t count);
 };
 
 MCV_KERNELS_DECLARE(struct mcv_linear_kernels, mcv_linear_kernels);

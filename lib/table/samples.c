@@ -35,6 +35,10 @@ int mcv_samples_next(struct mcv_samples *samples, struct mcv_reader *reader, str
     int got = mcv_reader_next(reader, err);
     if (got <= 0)
         return got;
+    if (!samples->chained && !samples->weighted) { /* the common case, kept quick */
+        samples->starts_chain = mcv_reader_restarted(reader);
+        return 1;
+    }
     double chain = samples->chain, iteration = samples->iteration;
     if (read_cell(reader, samples->weight_column, &samples->log_weight, err) ||
         read_cell(reader, samples->chain_column, &samples->chain, err) ||

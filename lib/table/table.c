@@ -193,7 +193,7 @@ void mcv_table_free(struct mcv_table *table)
         free(whole->stores[i].spellings.data);
         mcv_names_release(&whole->stores[i].levels);
     }
-    for (size_t i = 0; i < whole->stack_count; i++)
+    for (size_t i = 0; whole->stacks && i < whole->stack_count; i++)
         free(whole->stacks[i].places);
     free(table->columns);
     free(whole->stores);
