@@ -10,6 +10,13 @@ struct mcv_program_arguments {
     struct mcv_argument_list pieces; /* -e and -f */
     struct mcv_argument_list images; /* --image */
     struct mcv_table_format format;
+
+    /* Further constants, which the caller may set. Each is its text, or if that is NULL its number. */
+    const struct mcv_constant {
+        const char *name, *text;
+        double number;
+    } * constants;
+    size_t constant_count;
 };
 
 // clang-format off

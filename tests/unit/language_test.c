@@ -1,0 +1,211 @@
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "programs.h"
+
+static const char table[] = "y\tw\ttown\taway\tX[1]\tX[2]\tflow (m3/s)\n"
+                            "1\t0.5\tLeeds\tYork\t1\t10\t7\n"
+                            "2\tNA\tYork\tLeeds\t2\t20\t8\n"
+                            "4\t1.5\tLeeds\tYork\t3\t30\t9\n";
+
+/* At x = 2. */
+static const struct {
+    const char *program;
+    double expected;
+} formulas[] = {
+    {"out r = -x^2", -4},
+    {"out r = x^3^x", 512},
+    {"out r = 1/x + x^-1 - -x", 3},
+    {"out r = -7 % (x + 1)", 2},
+    {"out r = !x < 1 && x == 2 || 0", 1},
+    {"out r = x < 1 ? 5 : x < 3 ? 6 : 7", 6},
+    {"out r = x > 3 ? log(1 - x) : 1", 1},
+    {"out r = (x > 3 && log(1 - x) > 0) + (x < 3 || sqrt(-x))", 1},
+    {"out r = x^2.5 + x^-1.5 + x^20 + 3^x", 5.656854249492381 + 0.3535533905932738 + 1048576 + 9},
+    {"out r = (1 +\n x) *\n 2 # comment", 6},
+    {"out r = sum + 1; sum = sum([1, x, 3])", 7},
+    {"out r = prod(x + (1..3)) + len(2..5) + dot([1, 2], [x, 4])", 74},
+    {"out r = mean([1, x, 6]) + sd([0, x, 4])", 5},
+    {"out r = min([5, x, 3]) + max(x, 1, 7) + max([x, -1]) + min(x, 9)", 13},
+    {"out r = logsumexp([1000 * x, 2000]) - logsumexp(2000, 1000 * x)", 0},
+    {"out r = floor(-x / 3) + ceil(x / 3) + round(x + 0.5) + sign(-x)", 2},
+    {"out r = logit(logistic(x)) + tgamma(x + 3) + tgamma(1.5 - x)^2", 26 + 4 * M_PI},
+    {"out r = [5, 6, 7][x] + sum([5, 6, 7][[x, 1]])", 17},
+    {"out r = cumsum(x * y)[3]", 14},
+    {"out r = scan(1, x * prev + y)[3]", 12},
+    {"out r = scan(x, prev^2 + y)[3]", 40},
+    {"out r = sum(X @ [x, 1]) + X[2][3]", 102},
+    {"out r = sum(Y[2..3]) + `flow (m3/s)`[1] + w[3] + len(w)", 17.5},
+    {"out r = sum(y * (town == \"Leeds\")) + sum(town != away) + levels(town)", 10},
+    {"y = log(`y`); out r = y[2]", M_LN2},
+    {"out r = normal_pdf(x, 2, 1) + normal_cdf(x, 2, 1) + exp(poisson_logpdf(x + 0.5, 1))", 0.8989422804014327},
+};
+
+START_TEST(formulas_have_their_values)
+{
+    struct mcv_program *program =
+        try_program(MCV_FOR_SAMPLING, formulas[_i].program, "x=-5:5", write_file("t.tsv", table));
+    for (size_t lanes = 1; lanes <= 16; lanes += 15) {
+        struct mcv_machine *machine = make_machine(program, MCV_AT_VALUES, MCV_WANT_OUTS, lanes);
+        assert_ok(run_at(machine, (double[]){2}, 1));
+        ck_assert_double_eq_tol(machine->outs[lanes - 1], formulas[_i].expected, 1e-9);
+        mcv_machine_free(machine);
+    }
+    mcv_program_free(program);
+}
+END_TEST
+
+/* With every unknown at 2. Half of log(2 pi) is 0.918938533204673. */
+static const struct {
+    const char *program;
+    double expected;
+} densities[] = {
+    {"var x; w ~ normal(x * y, 1)", -(2.25 + 42.25) / 2 - 2 * 0.918938533204673},
+    {"var x; y[2..3] ~ exponential(x)", 2 * M_LN2 - 12},
+    {"var x in 0:inf ~ cauchy(0, 2)", -1.8378770664093453},
+    {"var x in 40:inf ~ normal(0, 20)", -INFINITY},
+    {"var x in 2:inf ~ normal(-28, 1)", 3.402305423138535},
+    {"var k in 1..2 ~ poisson(1)", -1.0986122886681098},
+    {"var k in 1..2 ~ normal(1.5, 1)", -M_LN2},
+    {"var m[2] in ordered ~ normal(2, 1)", M_LN2 - 2 * 0.918938533204673},
+    {"var x; exp(-1000 * x) * x; 1e-200 * x * 1e-200", -2000 + 2 * M_LN2 - 400 * M_LN10},
+    {"var x; prod(normal_pdf(0 * (1..1000), x, 1))", -2918.938533204673},
+    {"var x; normal_pdf(x, 102, 1) + normal_pdf(x, -98, 1)", M_LN2 - 5000.918938533205},
+    {"var x; x > 3; logp += log(x - 3)", -INFINITY},
+    {"var x; logp += exp(400 * x) - exp(500 * x)", -INFINITY},
+    {"var a[levels(town)]; logp += sum(y * (a * [1, 10])[away])", 2 * (10 + 2 + 40)},
+};
+
+START_TEST(densities_have_their_values)
+{
+    struct mcv_program *program = try_program(MCV_FOR_SAMPLING, densities[_i].program, write_file("t.tsv", table));
+    struct mcv_machine *machine = make_machine(program, MCV_AT_VALUES, MCV_WANT_DENSITY, 1);
+    assert_ok(run_at(machine, (double[]){2, 2}, program->value_count));
+    if (isinf(densities[_i].expected))
+        ck_assert_double_eq(*machine->log_density, -INFINITY);
+    else
+        ck_assert_double_eq_tol(*machine->log_density, densities[_i].expected, 1e-9);
+    mcv_machine_free(machine);
+    mcv_program_free(program);
+}
+END_TEST
+
+static const struct {
+    const char *program;
+    enum mcv_status status;
+    const char *message;
+} faults[] = {
+    {"x +\n 2 * * 3", 2, "program:2: expected a number, a name or a bracket\n   2 * * 3\n       ^"},
+    {"x\n- 1", 2, "starts with an operator"},
+    {"0 < x < 1", 2, "do not chain"},
+    {"2x", 2, "needs its *"},
+    {"x**2", 2, "written with ^"},
+    {"x \xe2\x88\x92 1", 2, "typographic"},
+    {"exp(x", 2, "not closed"},
+    {"epx(x)", 2, "did you mean 'exp'"},
+    {"x * twon", 2, "did you mean 'town'"},
+    {"x ~ nromal(0, 1)", 2, "did you mean 'normal'"},
+    {"x ~ normal(0)", 2, "normal has 2 parameters (mean, sd), not 1"},
+    {"a = b; b = a; x", 2, "in terms of itself"},
+    {"x = 1", 2, "defined twice"},
+    {"sum([1, 2] + y)", 2, "unequal length: 2 and 3"},
+    {"x * y", 2, "write prod("},
+    {"logp += x * y", 2, "write sum("},
+    {"var z in 3:1", 2, "the range 3:1 of z is reversed"},
+    {"sum(y[3..2])", 2, "the range 3..2 is reversed"},
+    {"y[4]", 2, "the index 4 is not"},
+    {"sum([1, 2][y])", 1, "t.tsv:4: column y: the index 4"},
+    {"sum(w)", 1, "t.tsv:3: column w: the value is missing"},
+    {"sum(town)", 1, "t.tsv:2: column town: 'Leeds'"},
+    {"sum([1, 2][town])", 1, "sized by levels"},
+    {"w ~ poisson(x)", 1, "t.tsv:2: column w: 0.5 is not a possible value"},
+    {"x + normal_rng(0, 1)", 2, "only `out` and `next`"},
+    {"next x = x", 2, "for pfilter"},
+    {"propose y ~ normal(0, 1)", 2, "not an unknown"},
+    {"log(1 - x) < 0", 2, "log(-1) is not defined, at x=2\n  log(1 - x) < 0\n  ^"},
+    {"sum(sqrt(x - y))", 2, "sqrt(-2) is not defined in element 3"},
+    {"1 - x", 2, "the density is negative (it is -1), at x=2"},
+    {"y ~ normal(0, 1 - x)", 2, "the sd of normal must be positive (it is -1)"},
+    {"y[2 * x]", 2, "the index 4 is not a whole number from 1 to 3"},
+    {"var z in 3:x", 2, "the range of z is reversed"},
+};
+
+START_TEST(faults_are_named)
+{
+    struct mcv_program *program =
+        try_program(MCV_FOR_SAMPLING, faults[_i].program, "x=-5:5", write_file("t.tsv", table));
+    if (program) {
+        struct mcv_machine *machine = make_machine(program, MCV_AT_BOX, MCV_WANT_DENSITY, 8);
+        ck_assert_int_eq(run_at(machine, (double[]){2, 0.5}, program->free_count), -1);
+        mcv_machine_free(machine);
+    }
+    assert_error(faults[_i].status, faults[_i].message);
+    mcv_program_free(program);
+}
+END_TEST
+
+START_TEST(deep_formulas_are_refused)
+{
+    static const char *const pieces[] = {"(", "-", "x+", "x^", "x?1:", "sin("};
+    struct mcv_text text = {0};
+    for (int k = 0; k < 100000; k++)
+        mcv_text_string(&text, pieces[_i]);
+    ck_assert_ptr_null(try_program(MCV_FOR_SAMPLING, text.data, "x=0:1"));
+    assert_error(MCV_BAD_USAGE, "more than 1000");
+    free(text.data);
+}
+END_TEST
+
+START_TEST(elements_are_named_and_jumps_found)
+{
+    struct mcv_program *program = try_program(
+        MCV_FOR_SAMPLING, "var a[levels(town)] ~ gamma(2, 1); var p[2] in simplex; out b = c * a; c = 2; x > 0.5",
+        "x=0:1", "c=3", write_file("t.tsv", table));
+    assert_made(program);
+    static const char *const names[] = {"a[Leeds]", "a[York]", "p[1]", "p[2]", "x", "b[Leeds]", "b[York]"};
+    ck_assert_uint_eq(program->value_count + program->out_count, MCV_COUNT(names));
+    ck_assert_uint_eq(program->free_count, 4);
+    for (size_t i = 0; i < MCV_COUNT(names); i++)
+        ck_assert_str_eq(program->names[i], names[i]);
+    ck_assert(!program->unknowns[0].jumps && program->unknowns[2].jumps);
+    mcv_program_free(program);
+}
+END_TEST
+
+/* The folded sum of squares against the plain one, on a predictor that is far from zero. */
+START_TEST(a_folded_regression_keeps_its_precision)
+{
+    enum { ROWS = 700 };
+    struct mcv_text text = {0};
+    long double expected = 0;
+    const double point[] = {-3e7, 0.03, 1, 2, 3};
+    mcv_text_string(&text, "y\tt\tg\ts\n");
+    for (int i = 0; i < ROWS; i++) {
+        double t = 1e9 + i, y = 0.03 * i + sin(i), s = 1 + i % 2;
+        mcv_text_printf(&text, "%.17g\t%.17g\t%d\t%g\n", y, t, i % 3 + 1, s);
+        expected -=
+            powl((y - point[0] - (long double)point[1] * t - point[2 + i % 3]) / s, 2) / 2 + log(s * sqrt(2 * M_PI));
+    }
+    struct mcv_program *program = try_program(
+        MCV_FOR_SAMPLING, "var a; var b; var c[3]; y ~ normal(a + b * t + c[g], s)", write_file("t.tsv", text.data));
+    struct mcv_machine *machine = make_machine(program, MCV_AT_VALUES, MCV_WANT_DENSITY, 1);
+    assert_ok(run_at(machine, point, 5));
+    ck_assert_double_eq_tol(*machine->log_density, (double)expected, 1e-4);
+    ck_assert_uint_ge(mcv_machine_best_lanes(program), 64); /* no vector of ROWS is left */
+    mcv_machine_free(machine);
+    mcv_program_free(program);
+    free(text.data);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, formulas_have_their_values, 0, MCV_COUNT(formulas));
+    tcase_add_loop_test(tests, densities_have_their_values, 0, MCV_COUNT(densities));
+    tcase_add_loop_test(tests, faults_are_named, 0, MCV_COUNT(faults));
+    tcase_add_loop_test(tests, deep_formulas_are_refused, 0, 6);
+    tcase_add_test(tests, elements_are_named_and_jumps_found);
+    tcase_add_test(tests, a_folded_regression_keeps_its_precision);
+}
