@@ -169,8 +169,9 @@ END_TEST
 
 START_TEST(like_squares_that_cross_keep_their_ids)
 {
-    int speed = _i ? 1 : 4, frames = _i ? 52 : 20;
-    struct mcv_box objects[] = {square(_i ? 50 : 40, 60), square(_i ? 110 : 120, 60)};
+    double speed = _i ? 0.6 : 4;
+    int frames = _i ? 76 : 20;
+    struct mcv_box objects[] = {square(_i ? 54 : 40, 60), square(_i ? 106 : 120, 60)};
     start(objects, 2);
     for (int f = 0; f < frames; f++) {
         objects[0].x += speed;
