@@ -108,6 +108,8 @@ static void emit(struct assembler *a, const struct mcv_node *node, size_t lanes,
         in[k] = operand_of(a, node->operands[k]);
     a->code->instructions[a->code->count++] = mcv_instruction_of(node, lanes, in, out);
     a->code->draws |= mcv_op_is_random(node->op);
+    size_t elements = MCV_MAX(node->length, node->operand_count ? node->operands[0]->length : 0);
+    a->code->cost += 4 + 0.4 * (double)(elements * lanes);
 }
 
 static void place_node(struct assembler *a, const struct mcv_node *node)

@@ -10,6 +10,7 @@ struct mcv_code {
     size_t lanes;
     double *ports[MCV_PORT_COUNT];
     bool draws;
+    double cost; /* see struct mcv_machine */
 
     /* Only if traced: every value, kept after the run. */
     struct mcv_traced {

@@ -4,6 +4,7 @@
 
 #include "image/image.h"
 #include "lang/data.h"
+#include "lang/logsplit.h"
 #include "lang/scan.h"
 #include "lang/variable.h"
 
@@ -261,6 +262,8 @@ static struct mcv_node *apply(struct mcv_model *model, const struct mcv_syntax *
         return range(g, arguments->nodes[0], arguments->nodes[1]);
     if (image)
         return mcv_data_pixel(model, image, arguments->nodes, arguments->count);
+    if (is(syntax, "log") && arguments->count == 1)
+        return mcv_split_log(g, arguments->nodes[0]);
     struct mcv_node *result =
         *syntax->text == '_' ? NULL : mcv_function(g, syntax->text, arguments->nodes, arguments->count);
     if (!result)

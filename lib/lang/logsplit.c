@@ -116,3 +116,11 @@ struct mcv_split mcv_split(struct mcv_graph *g, struct mcv_node *node)
     g->at = at;
     return result;
 }
+
+struct mcv_node *mcv_split_log(struct mcv_graph *g, struct mcv_node *node)
+{
+    struct mcv_split parts = node->values ? (struct mcv_split){node, mcv_number(g, 0)} : mcv_split(g, node);
+    if (is_plain(parts) || !is_unsigned(parts) || parts.factor->range.invalid)
+        return mcv_unary(g, MCV_OP_LOG, node);
+    return mcv_spread(g, log_of_size(g, parts), node->length);
+}

@@ -8,3 +8,5 @@ struct mcv_split {
 };
 
 struct mcv_split mcv_split(struct mcv_graph *g, struct mcv_node *node);
+/* log(node), in a form that does not underflow if it is a sum of densities. */
+struct mcv_node *mcv_split_log(struct mcv_graph *g, struct mcv_node *node);

@@ -57,6 +57,8 @@ struct mcv_machine *mcv_machine_new(const struct mcv_program *program, enum mcv_
         mcv_machine_free(m);
         return NULL;
     }
+    m->term_count = e->graph.term_count;
+    m->cost = e->code.cost;
     m->log_density = e->code.ports[MCV_PORT_LOG_DENSITY];
     m->factor = e->code.ports[MCV_PORT_FACTOR];
     m->gradient = e->code.ports[MCV_PORT_GRADIENT];

@@ -10,6 +10,11 @@ enum mcv_routine {
     /* Free coordinates: every real unknown is mapped onto the whole line, and the density includes the Jacobian.
      * Integers are as they are, with gradient 0. */
     MCV_AT_FREE,
+    /* The same without the Jacobian: for maximising. */
+    MCV_AT_FREE_PLAIN,
+    /* Free coordinates, then a number from 1 to the machine's `term_count`. `log_density` is the logarithm of that one
+     * term of the density's mixtures, by itself. */
+    MCV_AT_TERM,
     /* Box coordinates, between box_low and box_high: the values themselves where the bounds are constants.
      * The density includes the Jacobian. */
     MCV_AT_BOX,
@@ -48,6 +53,8 @@ enum {
 /* Element i of point k is at [i * lanes + k] of each array. All are aligned and padded as by mcv_alloc. */
 struct mcv_machine {
     size_t lanes;
+    size_t term_count; /* see MCV_AT_TERM */
+    double cost;       /* of a run, roughly, in nanoseconds: for budgets that must not depend on a clock */
 
     double *point; /* filled by the caller; running does not change it */
     double *row;   /* the same; a filter's row serves all points, so there element i is at [i] */

@@ -6,6 +6,7 @@
 #include "lang/gradient.h"
 #include "lang/linear.h"
 #include "lang/logsplit.h"
+#include "lang/mixture.h"
 #include "lang/schedule.h"
 #include "lang/space.h"
 
@@ -77,7 +78,7 @@ static void at_point(struct builder *b, enum mcv_routine routine)
         b->g->at = v->statement->target->at;
         if (routine == MCV_AT_VALUES) {
             mapped.value = values_at(b, v, 0);
-        } else if (routine == MCV_AT_FREE) {
+        } else if (routine != MCV_AT_BOX) {
             mapped = mcv_free_to_value(b->g, v, point(b, u->free_first, u->free_length, MCV_ANYTHING, u->integer));
         } else {
             struct mcv_interval range = mcv_box_range(v, 0);
@@ -88,6 +89,8 @@ static void at_point(struct builder *b, enum mcv_routine routine)
         if (routine == MCV_AT_VALUES || u->integer)
             demand_range(b, v, mapped.value);
         v->node->replacement = mapped.value;
+        if (routine == MCV_AT_FREE_PLAIN)
+            mapped.log_jacobian = mcv_number(b->g, 0);
         add(b, mcv_binary(b->g, MCV_OP_ADD, mapped.log_jacobian, mcv_substituted(b->g, v->log_prior)));
     }
 }
@@ -225,12 +228,21 @@ static void step(struct builder *b, enum mcv_routine routine)
     replace_by_scratch(b);
 }
 
-static void finish_density(struct builder *b, bool with_model)
+static struct mcv_node *one_term(struct builder *b, struct mcv_node *log_density)
+{
+    size_t free_count = b->model->program.free_count;
+    struct mcv_node *terms = mcv_mixture_terms(b->g, log_density, free_count);
+    b->result.term_count = terms ? terms->length : 0;
+    struct mcv_node *number = point(b, free_count, 1, MCV_SPAN(1, MCV_MAX(b->result.term_count, 1)), true);
+    return terms ? mcv_gather(b->g, terms, number) : mcv_number(b->g, 0);
+}
+
+static void finish_density(struct builder *b, enum mcv_routine routine)
 {
     struct mcv_graph *g = b->g;
     const struct mcv_model *model = b->model;
     struct mcv_split density = {mcv_number(g, 1), mcv_number(g, 0)};
-    if (with_model) {
+    if (routine != MCV_PROPOSE) {
         density = mcv_split(g, model->factor);
         g->at = model->factor_at;
         if (!(b->wants & MCV_WANT_FACTOR) && density.factor->range.low < 0)
@@ -244,6 +256,8 @@ static void finish_density(struct builder *b, bool with_model)
     if (log->range.invalid && mcv_interval_holds(factor->range, 0))
         b->inside = mcv_binary(g, MCV_OP_AND, b->inside, factor);
     struct mcv_node *log_size = mcv_formula(g, "a ? b + log(abs(c)) : -inf", b->inside, log, factor);
+    if (routine == MCV_AT_TERM)
+        log_size = one_term(b, log_size);
     if (b->wants & MCV_WANT_FACTOR) {
         b->result.ports[MCV_PORT_FACTOR] = mcv_formula(g, "a ? b : 0", b->inside, factor);
         b->result.ports[MCV_PORT_LOG_DENSITY] = mcv_formula(g, "a ? b : -inf", b->inside, log);
@@ -259,6 +273,8 @@ static void replace_unknowns(struct builder *b, enum mcv_routine routine)
     switch (routine) {
     case MCV_AT_VALUES:
     case MCV_AT_FREE:
+    case MCV_AT_FREE_PLAIN:
+    case MCV_AT_TERM:
     case MCV_AT_BOX:
         at_point(b, routine);
         break;
@@ -303,6 +319,6 @@ struct mcv_routine_graph mcv_routine_build(const struct mcv_model *model, enum m
     if (wants & MCV_WANT_OUTS && model->outs)
         b.result.ports[MCV_PORT_OUTS] = mcv_substituted(g, model->outs);
     if (wants & (MCV_WANT_DENSITY | MCV_WANT_FACTOR | MCV_WANT_GRADIENT))
-        finish_density(&b, routine != MCV_PROPOSE);
+        finish_density(&b, routine);
     return b.result;
 }

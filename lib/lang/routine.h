@@ -14,7 +14,7 @@ enum mcv_port {
 };
 
 struct mcv_routine_graph {
-    size_t point_length;
+    size_t point_length, term_count;
     struct mcv_node *ports[MCV_PORT_COUNT]; /* NULL where not wanted */
     struct mcv_node *shown;                 /* the values that a message about a point shows; may be NULL */
 };
