@@ -1,0 +1,34 @@
+/* Random-walk Metropolis steps, for what a gradient cannot guide. */
+#pragma once
+#include "sample/metric.h"
+#include "sample/target.h"
+
+/* A step size that is tuned toward a rate of acceptance, by stochastic approximation. The gain falls only when the
+ * error changes sign (Kesten 1958), so that a size which is far off is put right quickly. */
+struct mcv_tuner {
+    double size;
+    unsigned turns;
+    bool rising;
+};
+
+void mcv_tuner_update(struct mcv_tuner *tuner, double acceptance, double wanted);
+
+struct mcv_walk {
+    struct mcv_target *target;
+    struct mcv_rng *rng;
+    double coldness; /* the power to which the density is raised */
+    bool tuning;
+
+    const bool *singly, *jointly; /* the coordinates that take steps of their own, and that take part in joint ones */
+    size_t joint_steps;           /* in a sweep */
+    struct mcv_tuner *tuners, joint_tuner;
+    struct mcv_metric spread; /* shapes the joint steps */
+    double *trial;
+};
+
+/* The caller sets `singly` and `jointly`. Release `spread` even after a failure; the pool owns the rest. */
+int mcv_walk_init(struct mcv_walk *walk, struct mcv_target *target, struct mcv_rng *rng, struct mcv_pool *pool,
+                  struct mcv_error *err) MCV_MUST_USE;
+/* Takes the joint steps, and the sizes of single ones, from the shape of a mode. */
+int mcv_walk_reshape(struct mcv_walk *walk, const struct mcv_metric *shape, struct mcv_error *err) MCV_MUST_USE;
+void mcv_walk_sweep(struct mcv_walk *walk, struct mcv_point *point);
