@@ -70,7 +70,7 @@ static const struct mcv_learner *choose_learner(const struct request *request, s
     else if (training->filters && learner->load != mcv_lookup_load)
         mcv_fail(err, MCV_BAD_USAGE, "--filters is for --method hist or boost");
     else if (mcv_net_settings_given(&training->net) && learner != &mcv_net_learner)
-        mcv_fail(err, MCV_BAD_USAGE, "--steps, --capacity, --scales and checkpoints are for --method net");
+        mcv_fail(err, MCV_BAD_USAGE, "--steps, --capacity, --scales, --mirror and checkpoints are for --method net");
     else if (training->net.checkpoint && request->folds)
         mcv_fail(err, MCV_BAD_USAGE, "--folds trains several nets, so it keeps no --checkpoint");
     return err->status ? NULL : learner;

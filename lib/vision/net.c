@@ -38,30 +38,58 @@ static void *load(const struct mcv_model *model, struct mcv_reach *reach, struct
     return predictor;
 }
 
-static size_t scratch_size(const void *predictor, int width, int height)
+/* A mirror image is aligned from its right side, which must lie alike in a tile and in the whole picture. One that is
+ * no wider than the reach is never cut, nor part of another. */
+static int pass_width(const struct mcv_net *net, int width)
 {
-    return mcv_net_pass_size(((const struct predictor *)predictor)->net, width, height) * sizeof(float);
+    return net->shape.mirrors && width > mcv_net_reach(net) ? (int)mcv_round_up(width, mcv_net_alignment(net)) : width;
+}
+
+static size_t scratch_size(const void *context, int width, int height)
+{
+    const struct predictor *predictor = context;
+    return mcv_net_pass_size(predictor->net, pass_width(predictor->net, width), height) * sizeof(float);
+}
+
+/* Runs the net and sets the planes of scores or, for the mirror image, averages with what they hold. */
+static void run_pass(const struct predictor *predictor, struct mcv_net_pass *pass, size_t width, size_t height,
+                     bool mirrored, float *scores)
+{
+    const struct mcv_net_shape *shape = &predictor->net->shape;
+    const size_t last = (pass->input.width - 2) / shape->cell - 1;
+    mcv_net_forward(pass);
+    for (size_t y = 0; y < height; y++) {
+        mcv_net_score_row(pass, (int)y);
+        if (predictor->edges) {
+#pragma omp simd
+            for (size_t x = 0; x <= last; x++)
+                pass->rows[x] = pass->rows[pass->row_stride + x] - pass->rows[x];
+        }
+        for (int k = 0; k < (predictor->edges ? 1 : shape->classes); k++) {
+            const float *from = pass->rows + k * pass->row_stride;
+            float *to = scores + (k * height + y) * width;
+            if (mirrored)
+                for (size_t x = 0; x < width; x++)
+                    to[x] = 0.5F * (to[x] + from[last - x]);
+            else
+                memcpy(to, from, width * sizeof *to);
+        }
+    }
 }
 
 static void predict(const void *context, const struct mcv_picture *picture, float *scores, void *scratch)
 {
     const struct predictor *predictor = context;
-    const struct mcv_net_shape *shape = &predictor->net->shape;
-    const size_t width = (picture->width - 1) / shape->cell + 1, height = (picture->height - 1) / shape->cell + 1;
+    const struct mcv_net *net = predictor->net;
+    const size_t width = (picture->width - 1) / net->shape.cell + 1,
+                 height = (picture->height - 1) / net->shape.cell + 1;
     struct mcv_net_pass pass;
-    mcv_net_pass_init(&pass, predictor->net, picture->width, picture->height, scratch);
-    mcv_net_input_from_picture(predictor->net, picture, &pass.input);
-    mcv_net_forward(&pass);
-    for (size_t y = 0; y < height; y++, scores += width) {
-        mcv_net_score_row(&pass, (int)y);
-        if (predictor->edges) {
-#pragma omp simd
-            for (size_t x = 0; x < width; x++)
-                scores[x] = pass.rows[pass.row_stride + x] - pass.rows[x];
-        } else {
-            for (int k = 0; k < shape->classes; k++)
-                memcpy(scores + k * width * height, pass.rows + k * pass.row_stride, width * sizeof *scores);
-        }
+    mcv_net_pass_init(&pass, net, pass_width(net, picture->width), picture->height, scratch);
+    mcv_net_input_from_picture(net, picture, &pass.input);
+    run_pass(predictor, &pass, width, height, false, scores);
+    if (net->shape.mirrors) {
+        mcv_net_input_mirror(&pass.input);
+        run_pass(predictor, &pass, width, height, true, scores);
     }
 }
 

@@ -35,3 +35,17 @@ void mcv_net_input_from_picture(const struct mcv_net *net, const struct mcv_pict
                    pixel_bytes);
     }
 }
+
+void mcv_net_input_mirror(const struct mcv_tensor *input)
+{
+    const int channels = input->channels;
+    for (int y = 0; y < input->height; y++) {
+        float *left = mcv_tensor_at(input, 0, y), *right = mcv_tensor_at(input, input->width - 1, y);
+        for (; left < right; left += channels, right -= channels)
+            for (int c = 0; c < channels; c++) {
+                float kept = left[c];
+                left[c] = right[c];
+                right[c] = kept;
+            }
+    }
+}

@@ -12,3 +12,5 @@ static inline float mcv_net_row_input(float y, int height)
 /* What lies beyond the picture is its reflection, as in training. */
 void mcv_net_input_from_picture(const struct mcv_net *net, const struct mcv_picture *picture,
                                 const struct mcv_tensor *input);
+/* Exchanges left and right. */
+void mcv_net_input_mirror(const struct mcv_tensor *input);

@@ -97,6 +97,7 @@ void mcv_net_plan(struct mcv_net_plan *plan, const struct mcv_dataset *data, con
     memset(plan, 0, sizeof *plan);
     plan->shape = choose_shape(data, survey, settings->capacity, parent);
     const int crop = choose_crop(data, parent);
+    plan->shape.mirrors |= settings->mirror;
     if (settings->scales)
         plan->shape.two_scales = settings->scales == 2;
     plan->crop_width = mcv_net_fit(&plan->shape, MCV_MIN(crop, survey->widest));
@@ -107,6 +108,7 @@ void mcv_net_plan(struct mcv_net_plan *plan, const struct mcv_dataset *data, con
     plan->rate = (float)((parent ? 0.005 : 0.008) * fmin(1, pow(3000.0 / plan->steps, 0.25)));
     plan->decay = 0.05F;
     plan->variation = choose_variation(data, survey);
+    plan->shape.mirrors &= plan->variation.mirrored; /* else the mirror image may show other classes */
     weigh_classes(plan, data, survey);
 }
 

@@ -6,8 +6,9 @@ enum mcv_net_capacity { MCV_NET_AUTO, MCV_NET_SMALL, MCV_NET_MEDIUM, MCV_NET_LAR
 
 struct mcv_net_settings {
     int steps;
-    int capacity;           /* an enum mcv_net_capacity */
-    int scales;             /* edges are sought at this many: 1 or 2 */
+    int capacity; /* an enum mcv_net_capacity */
+    int scales;   /* edges are sought at this many: 1 or 2 */
+    bool mirror;
     const char *checkpoint; /* NULL keeps none */
     int checkpoint_every;
     bool any_seed; /* the user gave no seed, so a run may go on with that of its checkpoint */
@@ -15,7 +16,7 @@ struct mcv_net_settings {
 
 static inline bool mcv_net_settings_given(const struct mcv_net_settings *settings)
 {
-    return settings->steps || settings->capacity || settings->scales || settings->checkpoint ||
+    return settings->steps || settings->capacity || settings->scales || settings->mirror || settings->checkpoint ||
            settings->checkpoint_every;
 }
 
@@ -25,6 +26,7 @@ static inline bool mcv_net_settings_given(const struct mcv_net_settings *setting
     MCV_OPT_INT("steps", 0, &(settings)->steps, 1, 1e9, "N", "net: train for N steps (default: from the data)"), \
     MCV_OPT_CHOICE("capacity", 0, &(settings)->capacity, "auto|small|medium|large", "net: how many weights it has"), \
     MCV_OPT_INT("scales", 0, &(settings)->scales, 1, 2, "N", "net: 2 also looks for edges at half size"), \
+    MCV_OPT_FLAG("mirror", 0, &(settings)->mirror, "net: predict each image and its mirror image, and average"), \
     MCV_OPT_STRING("checkpoint", 0, &(settings)->checkpoint, "FILE", \
                    "net: save progress here, and resume from it (default: OUTPUT.checkpoint)"), \
     MCV_OPT_INT("checkpoint-every", 0, &(settings)->checkpoint_every, 1, 1e9, "N", \

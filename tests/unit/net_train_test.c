@@ -120,6 +120,24 @@ START_TEST(a_parent_hands_on_its_classes_by_name)
 }
 END_TEST
 
+START_TEST(a_net_that_mirrors_treats_left_and_right_alike)
+{
+    static float scores[2][2 * PIXELS];
+    paint(paint_disc);
+    struct mcv_model *model = train((struct mcv_training){.net = {3, .mirror = true}});
+    void *scratch = mcv_alloc_raw(mcv_net_learner.scratch_size(model->predictor, SIDE, SIDE), 1, &err);
+    for (int i = 0; i < 3 * PIXELS; i++)
+        samples[1][i] = samples[0][3 * (i / 3 ^ (SIDE - 1))];
+    for (int e = 0; e < 2; e++)
+        mcv_net_learner.predict(model->predictor, &examples[e].picture, scores[e], scratch);
+    ck_assert(scores[0][0] != scores[0][SIDE / 2]);
+    for (int i = 0; i < 2 * PIXELS; i++)
+        ck_assert(scores[0][i] == scores[1][i ^ (SIDE - 1)]);
+    free(scratch);
+    mcv_model_free(model);
+}
+END_TEST
+
 static void assert_same_and_free(const struct mcv_model *expected, struct mcv_model *model)
 {
     ck_assert_uint_eq(model->weights_size, expected->weights_size);
@@ -260,6 +278,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, it_finds_a_rare_class);
     tcase_add_test(tests, classes_with_a_grain_are_not_turned);
     tcase_add_test(tests, a_parent_hands_on_its_classes_by_name);
+    tcase_add_test(tests, a_net_that_mirrors_treats_left_and_right_alike);
     tcase_add_test(tests, neither_threads_nor_an_interruption_change_a_byte);
     tcase_add_test(tests, a_checkpoint_replaces_no_other_file);
     tcase_add_test(tests, a_crop_and_its_targets_move_together);
