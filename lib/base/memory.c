@@ -5,8 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { POOL_CHUNK = 16384 };
+enum { POOL_CHUNK = 16384, HUGE_PAGE = 1 << 21 };
 
 /* Zero if it overflows. */
 static size_t padded_size(size_t count, size_t size)
@@ -27,6 +28,12 @@ static void *checked(void *block, struct mcv_error *err)
 void *mcv_alloc_raw(size_t count, size_t size, struct mcv_error *err)
 {
     size_t bytes = padded_size(count, size);
+    if (bytes >= 2 * HUGE_PAGE) { /* fewer page faults and misses, where the system grants it */
+        void *block = aligned_alloc(HUGE_PAGE, mcv_round_up(bytes, HUGE_PAGE));
+        if (block)
+            madvise(block, bytes, MADV_HUGEPAGE);
+        return checked(block, err);
+    }
     return checked(bytes ? aligned_alloc(MCV_ALIGNMENT, bytes) : NULL, err);
 }
 

@@ -26,6 +26,18 @@ typedef int32_t mcv_vf_mask __attribute__((vector_size(MCV_VECTOR_BYTES)));
 
 #define MCV_INLINE static inline __attribute__((always_inline))
 
+MCV_INLINE bool mcv_any_bit(mcv_vd_mask mask)
+{
+#if MCV_VECTOR_BYTES == 32 /* compilers would take the lanes out one by one */
+    return __builtin_ia32_movmskps256((mcv_vf)mask);
+#else
+    int64_t any = 0;
+    for (int i = 0; i < MCV_DOUBLES; i++)
+        any |= mask[i];
+    return any;
+#endif
+}
+
 /* Defines mcv_vd_load, mcv_vf_load and so on. Addresses need no alignment. min and max give b if either is NaN. */
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
 #define MCV_DEFINE_VECTOR(V, SCALAR, LANES, SQRT)                                                                      \
@@ -75,10 +87,7 @@ typedef int32_t mcv_vf_mask __attribute__((vector_size(MCV_VECTOR_BYTES)));
     }                                                                                                                  \
     MCV_INLINE bool V##_any(V##_mask mask)                                                                             \
     {                                                                                                                  \
-        int64_t any = 0;                                                                                               \
-        for (int i = 0; i < MCV_DOUBLES; i++)                                                                          \
-            any |= ((mcv_vd_mask)mask)[i];                                                                             \
-        return any;                                                                                                    \
+        return mcv_any_bit((mcv_vd_mask)mask);                                                                         \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 

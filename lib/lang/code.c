@@ -112,6 +112,34 @@ static void emit(struct assembler *a, const struct mcv_node *node, size_t lanes,
     a->code->cost += 4 + 0.4 * (double)(elements * lanes);
 }
 
+/* A sum takes over the instruction before it, if that is a product which nothing else reads. */
+static bool fuse(struct assembler *a, const struct mcv_node *node)
+{
+    static const double minus_zero = -0.0;
+    struct place *place = &a->places[node->slot];
+    if ((node->op != MCV_OP_ADD && node->op != MCV_OP_SUB) || a->request->traced || place->lanes == 1 || !a->code->count)
+        return false;
+    struct mcv_instruction *last = &a->code->instructions[a->code->count - 1];
+    bool second = node->operands[1]->slot + 1 == node->slot;
+    const struct mcv_node *product = node->operands[second], *term = node->operands[!second];
+    struct place *made = &a->places[product->slot];
+    if ((product->op != MCV_OP_MUL && product->op != MCV_OP_SQUARE) || product->slot + 1 != node->slot ||
+        made->buffer != last->out || made->last_use != node->slot || made->lanes != place->lanes ||
+        product->length != node->length || term == product)
+        return false;
+    struct mcv_operand *in = allocate(a, 3, sizeof *in);
+    if (!in)
+        return false;
+    in[0] = last->in[0];
+    in[1] = last->in[last->operand_count - 1];
+    in[2] = operand_of(a, term);
+    mcv_executor *run = MCV_KERNELS(mcv_execute_kernels)->fused[node->op == MCV_OP_ADD ? 0 : 1 + second];
+    *last = (struct mcv_instruction){run, last->out, last->length, last->lanes, in, 3, &minus_zero};
+    place->at = place->buffer = made->buffer;
+    made->buffer = NULL;
+    return true;
+}
+
 static void place_node(struct assembler *a, const struct mcv_node *node)
 {
     struct place *place = &a->places[node->slot];
@@ -121,6 +149,8 @@ static void place_node(struct assembler *a, const struct mcv_node *node)
         place->at = (node->op == MCV_OP_POINT ? a->request->point : a->request->row) + node->offset * place->lanes;
     } else if (node->op == MCV_OP_SLICE) {
         place->at = a->places[node->operands[0]->slot].at + node->offset * place->lanes;
+    } else if (fuse(a, node)) {
+        release_operands(a, node);
     } else {
         place->at = place->buffer = take_buffer(a, buffer_size(a, node->slot));
         emit(a, node, place->lanes, place->buffer);

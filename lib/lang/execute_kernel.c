@@ -119,7 +119,7 @@ MCV_INLINE mcv_vd stream_next(struct stream *stream)
             _Alignas(MCV_VECTOR_BYTES) double spare[3][MCV_DOUBLES];                                                   \
             struct stream a = stream_open(x, i, spare[0]), b = (arity) > 1 ? stream_open(y, i, spare[1]) : a;          \
             struct stream c = (arity) > 2 ? stream_open(z, i, spare[2]) : a;                                           \
-            for (size_t k = 0; k < lanes; k += MCV_DOUBLES)                                                            \
+            _Pragma("GCC unroll 4") for (size_t k = 0; k < lanes; k += MCV_DOUBLES)                                    \
                 mcv_vd_store(out + k, value_##id(stream_next(&a), stream_next(&b), stream_next(&c)));                  \
         }                                                                                                              \
     }
@@ -142,6 +142,42 @@ MCV_INLINE mcv_vd stream_next(struct stream *stream)
 static void run_uniform(const struct mcv_instruction *op, struct mcv_rng *rng)
 {
     mcv_rng_fill_uniform(rng, op->out, op->length * op->lanes);
+}
+
+/* Adding a zero that the compiler cannot see rounds the product, which it would otherwise keep exact. */
+MCV_INLINE void run_fused(const struct mcv_instruction *op, bool minus_product, bool minus_term)
+{
+    mcv_vd zero = mcv_vd_all(*(const double *)op->detail);
+    double *out = op->out;
+    size_t lanes = op->lanes;
+    for (size_t i = 0; i < op->length; i++, out += lanes) {
+        _Alignas(MCV_VECTOR_BYTES) double spare[3][MCV_DOUBLES];
+        struct stream a = stream_open(op->in, i, spare[0]), b = stream_open(op->in + 1, i, spare[1]);
+        struct stream c = stream_open(op->in + 2, i, spare[2]);
+#pragma GCC unroll 4
+        for (size_t k = 0; k < lanes; k += MCV_DOUBLES) {
+            mcv_vd product = stream_next(&a) * stream_next(&b) + zero, term = stream_next(&c);
+            mcv_vd_store(out + k, minus_product ? term - product : minus_term ? product - term : product + term);
+        }
+    }
+}
+
+static void run_product_plus(const struct mcv_instruction *op, struct mcv_rng *rng)
+{
+    (void)rng;
+    run_fused(op, false, false);
+}
+
+static void run_product_minus(const struct mcv_instruction *op, struct mcv_rng *rng)
+{
+    (void)rng;
+    run_fused(op, false, true);
+}
+
+static void run_minus_product(const struct mcv_instruction *op, struct mcv_rng *rng)
+{
+    (void)rng;
+    run_fused(op, true, false);
 }
 
 static void run_normal(const struct mcv_instruction *op, struct mcv_rng *rng)
@@ -220,6 +256,7 @@ static bool any_nan(const double *values, size_t count)
 {
     mcv_vd_mask found = {0};
     size_t i = 0;
+#pragma GCC unroll 4
     for (; i + MCV_DOUBLES <= count; i += MCV_DOUBLES)
         found |= is_nan(mcv_vd_load(values + i));
     for (; i < count; i++)
@@ -418,6 +455,7 @@ const struct mcv_execute_kernels MCV_KERNELS_NAME(mcv_execute_kernels) = {
         [MCV_OP_RECUR_BACKWARD] = run_recur_backward,
         [MCV_OP_PIXEL] = run_pixel,
     },
+    {run_product_plus, run_product_minus, run_minus_product},
     dot,
     add_scaled,
     any_nan,

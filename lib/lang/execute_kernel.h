@@ -27,6 +27,8 @@ struct mcv_instruction {
 
 struct mcv_execute_kernels {
     mcv_executor *run[MCV_OP_COUNT];
+    /* a * b + c, a * b - c and c - a * b, rounded as two operations. `detail` points to a double that is -0. */
+    mcv_executor *fused[3];
     double (*dot)(const double *a, const double *b, size_t count);
     /* y += scale * x */
     void (*add_scaled)(double *y, double scale, const double *x, size_t count);

@@ -54,7 +54,9 @@ static struct mcv_node *product(struct mcv_graph *g, enum mcv_op op, struct mcv_
 static struct mcv_node *quotient(struct mcv_graph *g, struct mcv_node *a, struct mcv_node *b)
 {
     int exponent;
-    if (mcv_node_is(b, b->range.low) && fabs(frexp(b->range.low, &exponent)) == 0.5 && exponent > -1000)
+    /* The product may differ in the last place, which shows only in whole numbers and data. */
+    bool inexact = a->uses & (MCV_USES_UNKNOWN | MCV_USES_NOISE) && !a->whole && isnormal(1 / b->range.low);
+    if (mcv_node_is(b, b->range.low) && (inexact || (fabs(frexp(b->range.low, &exponent)) == 0.5 && exponent > -1000)))
         return mcv_binary(g, MCV_OP_MUL, a, mcv_number(g, 1 / b->range.low));
     if (b->op == MCV_OP_EXP)
         return mcv_binary(g, MCV_OP_MUL, a, mcv_unary(g, MCV_OP_EXP, negate(g, b->operands[0])));
