@@ -26,8 +26,10 @@ static struct mcv_node *guard(struct mcv_graph *g, const struct mcv_law *law, si
     enum mcv_domain domain = law->distribution->parameters[k].domain;
     if (domain == MCV_REAL)
         return value;
-    /* What depends on unknowns may reach 0 by underflow, which is no fault of the program. */
-    enum mcv_domain tested = domain == MCV_POSITIVE && value->uses & MCV_USES_UNKNOWN ? MCV_NONNEGATIVE : domain;
+    /* What depends on unknowns may reach 0 by underflow, which is no fault of the program. Nor is a
+     * step of no width between two rows that have the same time. */
+    bool may_vanish = value->uses & (g->in_next ? MCV_USES_UNKNOWN | MCV_USES_ROW : MCV_USES_UNKNOWN);
+    enum mcv_domain tested = domain == MCV_POSITIVE && may_vanish ? MCV_NONNEGATIVE : domain;
     struct mcv_node *test = mcv_formula(g, domains[tested].test, value, law->parameters[0]);
     if (mcv_node_is(test, 1))
         return value;

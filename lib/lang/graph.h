@@ -45,6 +45,7 @@ struct mcv_graph {
     struct mcv_node **buckets;
     size_t bucket_count, node_count;
     uint64_t serial;
+    bool in_next; /* a `next` statement is being read */
     unsigned visit;
     struct mcv_parsed_formula *formulas;
 };

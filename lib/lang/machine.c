@@ -64,7 +64,6 @@ struct mcv_machine *mcv_machine_new(const struct mcv_program *program, enum mcv_
     m->gradient = e->code.ports[MCV_PORT_GRADIENT];
     m->values = e->code.ports[MCV_PORT_VALUES];
     m->outs = e->code.ports[MCV_PORT_OUTS];
-    m->log_transition = e->code.ports[MCV_PORT_LOG_TRANSITION];
     return m;
 }
 
@@ -133,10 +132,7 @@ static int settle_lane(struct engine *e, size_t lane, struct mcv_error *err)
             const double *shown = e->traced.ports[MCV_PORT_GRADIENT];
             if (cause.kind != MCV_CAUSE_OVERFLOW || port >= MCV_PORT_VALUES || !may_vanish || !cause.node->uses)
                 return mcv_fail_cause(e->model, &cause, shown ? shown + lane : NULL, m->lanes, err);
-            if (port == MCV_PORT_LOG_TRANSITION)
-                values[lane] = -INFINITY;
-            else
-                make_zero(e, lane);
+            make_zero(e, lane);
         }
     }
     return 0;

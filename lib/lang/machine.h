@@ -34,11 +34,6 @@ enum mcv_routine {
     MCV_STEP,
     /* The same, ignoring `propose`: for rows that lack what it reads. */
     MCV_BOOTSTRAP_STEP,
-    /* The state before a step, then a state after it. `values` are the latter, with each `next x =` that has no _rng
-     * worked out again. `log_transition` is the density of the `next x ~` there, `log_density` the observations'. */
-    MCV_REPLAY,
-    /* A filter's state. `log_density` is the observations' alone. */
-    MCV_OBSERVE,
 };
 
 /* The results to compute. The others are NULL. */
@@ -60,7 +55,7 @@ struct mcv_machine {
     double *row;   /* the same; a filter's row serves all points, so there element i is at [i] */
 
     /* Valid until the next run. The caller may change them. */
-    double *log_density, *factor, *gradient, *values, *outs, *log_transition;
+    double *log_density, *factor, *gradient, *values, *outs;
 };
 
 /* `lanes` is 1, which runs vectors of data fastest, or a multiple of 8. */

@@ -196,13 +196,6 @@ static void hastings(struct builder *b)
 static struct mcv_node *state_after(struct builder *b, const struct mcv_variable *v, enum mcv_routine routine)
 {
     struct mcv_graph *g = b->g;
-    struct mcv_node **log_transition = &b->result.ports[MCV_PORT_LOG_TRANSITION];
-    if (routine == MCV_REPLAY && v->unknown->dynamics != MCV_NEXT_COMPUTED) {
-        struct mcv_node *given = values_at(b, v, b->model->program.value_count);
-        if (v->next.distribution)
-            *log_transition = mcv_binary(g, MCV_OP_ADD, *log_transition, log_density_under(g, &v->next, given));
-        return given;
-    }
     if (v->next_value)
         return mcv_spread(g, mcv_substituted(g, v->next_value), v->unknown->length);
     if (!v->next.distribution)
@@ -219,10 +212,6 @@ static void step(struct builder *b, enum mcv_routine routine)
 {
     replace_by_point(b);
     b->result.shown = join_replacements(b);
-    if (routine == MCV_REPLAY) {
-        b->result.ports[MCV_PORT_LOG_TRANSITION] = mcv_number(b->g, 0);
-        b->result.point_length *= 2;
-    }
     for (size_t i = 0; i < b->count; i++)
         b->scratch[i] = state_after(b, &b->model->variables[i], routine);
     replace_by_scratch(b);
@@ -279,7 +268,6 @@ static void replace_unknowns(struct builder *b, enum mcv_routine routine)
         at_point(b, routine);
         break;
     case MCV_TO_FREE:
-    case MCV_OBSERVE:
         replace_by_point(b);
         break;
     case MCV_PROPOSE:

@@ -169,7 +169,9 @@ static void move(struct mcv_model *model, const struct mcv_statement *s)
         mcv_graph_fail(g, MCV_BAD_USAGE, "'%s' has two of these statements", s->target->text);
     if (!v || mcv_graph_failed(g))
         return;
+    g->in_next = next;
     read_move(model, s, v, next ? &v->next : &v->proposal);
+    g->in_next = false;
     if (!next)
         model->program.has_proposal = v->unknown->has_proposal = true;
     else if (s->distribution)
