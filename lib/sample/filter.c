@@ -9,6 +9,7 @@
 #include "base/parallel.h"
 #include "lang/machine.h"
 #include "sample/filter_renew.h"
+#include "sample/pace.h"
 #include "sample/weights_kernel.h"
 
 enum { FOR_STEPS, FOR_RESAMPLING, FOR_RENEWAL };
@@ -18,6 +19,7 @@ struct mcv_filter_space {
     struct mcv_filter_settings settings;
     uint64_t seed;
     size_t lanes;
+    struct mcv_pace pace;
     struct mcv_machine *(*machines)[STAGES]; /* for each worker, made on first use */
     struct mcv_resampler *resampler;
     struct mcv_renewal *renewal;        /* or NULL */
@@ -91,7 +93,7 @@ static bool equip(struct mcv_filter *filter, struct mcv_error *err)
            machine_for(filter, 0, FIRST, err) && machine_for(filter, 0, PROPOSED, err) &&
            !allocate_particles(particles, renewed, err) &&
            (filter->moments = mcv_alloc(columns, sizeof *filter->moments, err)) &&
-           (space->resampler = mcv_resampler_new(count, space->settings.scheme, filter->threads, err)) &&
+           (space->resampler = mcv_resampler_new(count, space->settings.scheme, err)) &&
            (!renewed || (space->renewal = mcv_renewal_new(filter->program, count, err))) &&
            (space->spare = mcv_alloc_raw(particles->stride * columns, sizeof(double), err)) &&
            (space->living = mcv_alloc(columns, sizeof(double), err)) &&
@@ -108,11 +110,11 @@ struct mcv_filter *mcv_filter_new(const struct mcv_job *job, const struct mcv_pr
     struct mcv_filter *filter = mcv_alloc(1, sizeof *filter, err);
     if (!filter)
         return NULL;
-    *filter = (struct mcv_filter){program, (int)MCV_MIN((size_t)job->threads, worthwhile), {count, stride, columns}};
+    *filter = (struct mcv_filter){program, (int)MCV_MIN((size_t)job->threads, worthwhile), 1, {count, stride, columns}};
     filter->space = mcv_alloc(1, sizeof *filter->space, err);
     if (filter->space) {
         size_t lanes = 2 * mcv_machine_best_lanes(program); /* a filter's programs are short */
-        *filter->space = (struct mcv_filter_space){*settings, job->seed, MCV_MIN(lanes, stride)};
+        *filter->space = (struct mcv_filter_space){*settings, job->seed, MCV_MIN(lanes, stride), {filter->threads}};
         if (equip(filter, err))
             return filter;
     }
@@ -229,7 +231,8 @@ static void resample(struct mcv_filter *filter)
     struct mcv_particles *particles = &filter->particles;
     struct mcv_rng rng;
     mcv_rng_init(&rng, space->seed, FOR_RESAMPLING, particles->step, 0);
-    filter->parents = space->sources = mcv_resample(space->resampler, &filter->particles.weights, mcv_rng_bits(&rng));
+    filter->parents = space->sources =
+        mcv_resample(space->resampler, &filter->particles.weights, mcv_rng_bits(&rng), filter->active);
     if (!space->renewal || !mcv_renewal_due(space->renewal, particles->families, filter->parents))
         return;
     for (size_t c = 0; c < filter->program->value_count; c++)
@@ -246,9 +249,9 @@ static enum stage stage_for(const struct mcv_filter *filter, const double *row)
 {
     if (filter->particles.step == 0)
         return FIRST;
-    /* A proposal reads the row, and cannot do so where cells are missing. */
+    /* A proposal reads the row, and cannot do so where cells are missing. A step in no time has no density. */
     for (size_t i = 0; filter->program->has_proposal && i < filter->program->row_size; i++)
-        if (isnan(row[i]))
+        if (isnan(row[i]) || (i == MCV_ROW_DT && row[i] == 0))
             return BOOTSTRAP;
     return PROPOSED;
 }
@@ -269,6 +272,7 @@ int mcv_filter_step(struct mcv_filter *filter, const double *row, struct mcv_err
     struct mcv_filter_space *space = filter->space;
     struct mcv_particles *particles = &filter->particles;
     struct mcv_weights *weights = &filter->particles.weights;
+    filter->active = mcv_pace_step(&space->pace);
     space->row = row;
     space->stage = stage_for(filter, row);
     filter->parents = space->sources = NULL;
@@ -282,7 +286,7 @@ int mcv_filter_step(struct mcv_filter *filter, const double *row, struct mcv_err
     }
     space->equal = space->stage == FIRST || filter->parents;
     space->to = space->sources ? space->spare : particles->values;
-    if (mcv_parallel_for(filter->threads, weights->block_count, step_block, filter, err))
+    if (mcv_parallel_for(filter->active, weights->block_count, step_block, filter, err))
         return -1;
     adopt(filter, space->to);
     mcv_weights_total(weights);

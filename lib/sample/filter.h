@@ -28,6 +28,7 @@ struct mcv_filter_settings {
 struct mcv_filter {
     const struct mcv_program *program;
     int threads; /* as many as are worth using */
+    int active;  /* those that the last step used */
     struct mcv_particles particles;
     struct mcv_weighted_moments *moments; /* of each column */
     const uint32_t *parents;              /* in the step before; NULL if this one did not resample */

@@ -97,7 +97,7 @@ int mcv_report_filtered(const struct mcv_filter_report *report, const struct mcv
     for (size_t c = 0; c < particles->columns; c++) {
         mcv_report_moments(report, &filter->moments[c], 1, rows);
         if (count && mcv_weights_quantiles(&filter->particles.weights, particles->values + c * particles->stride,
-                                           filter->moments[c], levels, count, filter->threads, quantiles, err))
+                                           filter->moments[c], levels, count, filter->active, quantiles, err))
             return -1;
         for (size_t k = 0; k < count; k++)
             mcv_cell_number(rows, quantiles[k], report->digits);
@@ -176,7 +176,7 @@ int mcv_report_particles(const struct mcv_filter_report *report, const struct mc
     struct listing listing = {report, filter, time, output, mcv_alloc(filter->threads, sizeof *listing.texts, err)};
     if (!listing.texts)
         return -1;
-    int result = mcv_parallel_ordered(filter->threads, filter->particles.weights.block_count, &stages, &listing, err);
+    int result = mcv_parallel_ordered(filter->active, filter->particles.weights.block_count, &stages, &listing, err);
     for (int i = 0; i < filter->threads; i++)
         free(listing.texts[i].data);
     free(listing.texts);

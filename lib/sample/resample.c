@@ -18,7 +18,6 @@ struct boundary {
 
 struct mcv_resampler {
     enum mcv_resampling scheme;
-    int threads;
     size_t count;
     uint32_t *parents;
     double *points; /* rising; the systematic ones are not stored */
@@ -27,16 +26,17 @@ struct mcv_resampler {
     /* For the current call. */
     const struct mcv_weights *weights;
     uint64_t key;
+    int threads;
     size_t point_count;
     double offset, point_scale;
 };
 
-struct mcv_resampler *mcv_resampler_new(size_t count, enum mcv_resampling scheme, int threads, struct mcv_error *err)
+struct mcv_resampler *mcv_resampler_new(size_t count, enum mcv_resampling scheme, struct mcv_error *err)
 {
     struct mcv_resampler *r = mcv_alloc(1, sizeof *r, err);
     if (!r)
         return NULL;
-    *r = (struct mcv_resampler){scheme, threads, count};
+    *r = (struct mcv_resampler){scheme, count};
     r->parents = mcv_alloc_raw(count, sizeof *r->parents, err);
     r->points = mcv_alloc_raw(scheme == MCV_SYSTEMATIC ? 0 : count, sizeof *r->points, err);
     r->boundaries = mcv_alloc(mcv_block_count(count) + 1, sizeof *r->boundaries, err);
@@ -200,10 +200,12 @@ static int copy_block(void *context, size_t block, int worker, struct mcv_error 
     return 0;
 }
 
-const uint32_t *mcv_resample(struct mcv_resampler *resampler, const struct mcv_weights *weights, uint64_t key)
+const uint32_t *mcv_resample(struct mcv_resampler *resampler, const struct mcv_weights *weights, uint64_t key,
+                             int threads)
 {
     resampler->weights = weights;
     resampler->key = key;
+    resampler->threads = threads;
     lay_out_blocks(resampler);
     place_points(resampler);
     for (size_t b = 1; b <= weights->block_count; b++)

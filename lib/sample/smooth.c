@@ -112,7 +112,7 @@ static int replay(struct mcv_smoother *smoother, size_t clone, size_t length, st
             return -1;
         mcv_smooth_step_record(&smoother->recent[i], filter);
     }
-    return mcv_parallel_for(filter->threads, length - 1, find_neighbours, smoother, err);
+    return mcv_parallel_for(filter->active, length - 1, find_neighbours, smoother, err);
 }
 
 static void summarise(const struct mcv_smoother *smoother, const struct mcv_smooth_step *step, size_t number,

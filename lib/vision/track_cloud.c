@@ -27,7 +27,7 @@ int mcv_cloud_init(struct mcv_cloud *cloud, size_t count, double x, double y, st
     if (!space || !(cloud->particles = mcv_alloc_raw(count, sizeof *cloud->particles, err)) ||
         !(space->spare = mcv_alloc_raw(count, sizeof *space->spare, err)) ||
         !(space->logs = mcv_alloc_raw(count, sizeof *space->logs, err)) ||
-        !(space->resampler = mcv_resampler_new(count, MCV_SYSTEMATIC, 1, err)) ||
+        !(space->resampler = mcv_resampler_new(count, MCV_SYSTEMATIC, err)) ||
         mcv_weights_init(&space->weights, count, err))
         return -1;
     for (size_t i = 0; i < count; i++)
@@ -52,7 +52,7 @@ static void resample(struct mcv_cloud *cloud, struct mcv_rng *rng)
 {
     struct mcv_cloud_space *space = cloud->space;
     mcv_weights_set(&space->weights, space->logs);
-    const uint32_t *parents = mcv_resample(space->resampler, &space->weights, mcv_rng_bits(rng));
+    const uint32_t *parents = mcv_resample(space->resampler, &space->weights, mcv_rng_bits(rng), 1);
     struct mcv_track_particle *children = space->spare;
     for (size_t i = 0; i < cloud->count; i++)
         children[i] = cloud->particles[parents[i]];

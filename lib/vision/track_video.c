@@ -10,6 +10,7 @@
 #include "base/parallel.h"
 #include "image/png_write.h"
 #include "image/source.h"
+#include "sample/pace.h"
 #include "table/writer.h"
 #include "vision/track_draw.h"
 
@@ -136,16 +137,22 @@ static int follow_object(struct video *video, size_t object, struct mcv_error *e
 
 struct round {
     struct video *video;
-    size_t reading; /* which task reads the next frame; the others each follow an object */
     int width, height;
+    atomic_size_t objects_taken;
+    atomic_bool reading;
 };
 
+/* One task reads the next frame, and the others each follow an object. Reading may wait for ever, so the first worker,
+ * which may be the only one, leaves it until no object is left. */
 static int run_task(void *context, size_t task, int worker, struct mcv_error *err)
 {
-    (void)worker;
-    const struct round *round = context;
-    if (task != round->reading)
-        return follow_object(round->video, task - (task > round->reading), err);
+    (void)task;
+    struct round *round = context;
+    size_t objects = round->video->tracking->starts.count;
+    bool reads = (worker > 0 || round->objects_taken >= objects) && !atomic_exchange(&round->reading, true);
+    size_t object = reads ? objects : round->objects_taken++;
+    if (object < objects)
+        return follow_object(round->video, object, err);
     read_frame(round->video, round->width, round->height, &round->video->read_error);
     return 0;
 }
@@ -153,6 +160,7 @@ static int run_task(void *context, size_t task, int worker, struct mcv_error *er
 static int follow_frames(struct video *video, struct mcv_error *err)
 {
     size_t objects = video->tracking->starts.count;
+    struct mcv_pace pace = {video->job->threads};
     while (video->next && !video->read_error.status) {
         mcv_image_free(video->frame);
         video->frame = video->next;
@@ -162,8 +170,8 @@ static int follow_frames(struct video *video, struct mcv_error *err)
         for (size_t i = 0; i < objects; i++)
             video->expected[i] =
                 video->tracks[i].confidence > 0.2 ? mcv_track_expect(&video->tracks[i]) : (struct mcv_box){0};
-        struct round round = {video, video->job->threads > 1 ? 0 : objects, video->frame->width, video->frame->height};
-        if (mcv_parallel_for(video->job->threads, objects + 1, run_task, &round, err))
+        struct round round = {video, video->frame->width, video->frame->height};
+        if (mcv_parallel_for(mcv_pace_step(&pace), objects + 1, run_task, &round, err))
             return -1;
         mcv_progress(video->job, "frames", (double)video->number, 0);
     }

@@ -100,6 +100,13 @@ test_uneven_times_and_a_computed_state() {
     equal "$(cut -f 1 out)" "$(cut -f 1 data)"
 }
 
+test_rows_may_share_a_time() {
+    series 30 0.3 0 | awk -v OFS='\t' 'NR > 1 { $1 = int($1 / 2) } 1' >data
+    kalman 0.3 0 0 <data >exact
+    pfilter -s 1 --time time "$LEVEL; propose x ~ normal(x, 0.4)" data >out
+    agrees x 0.05
+}
+
 test_smoothing_a_long_series_does_not_collapse() {
     series 1000 0 0.2 >data
     kalman 0 0.2 1 <data >exact

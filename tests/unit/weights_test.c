@@ -104,11 +104,11 @@ static double check_counts(enum mcv_resampling scheme, const double *expected, i
     static double totals[COUNT], copies[COUNT];
     size_t count = weights.count, strays = 0;
     double scatter = 0;
-    struct mcv_resampler *resampler = mcv_resampler_new(count, scheme, 1, &err);
+    struct mcv_resampler *resampler = mcv_resampler_new(count, scheme, &err);
     assert_made(resampler);
     memset(totals, 0, sizeof totals);
     for (int run = 0; run < runs; run++) {
-        const uint32_t *parents = mcv_resample(resampler, &weights, run);
+        const uint32_t *parents = mcv_resample(resampler, &weights, run, 1);
         memset(copies, 0, count * sizeof *copies);
         for (size_t i = 0; i < count; i++) {
             if (parents[i] < count && expected[parents[i]] > 0)
