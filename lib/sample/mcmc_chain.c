@@ -92,11 +92,10 @@ static size_t count_leapfrog_steps(struct mcv_chain *chain)
 static void make_transition(struct mcv_chain *chain, bool at_home)
 {
     struct mcv_trajectory *trajectory = &chain->trajectory;
+    trajectory->most_parts = at_home && chain->max_depth == chain->options->max_depth ? MOST_PARTS : 2;
     if (chain->options->method == MCV_MCMC_HMC) {
-        trajectory->most_parts = 1;
         MCV_KERNELS(mcv_nuts_kernels)->hmc(trajectory, &chain->point, count_leapfrog_steps(chain));
     } else {
-        trajectory->most_parts = at_home && chain->max_depth == chain->options->max_depth ? MOST_PARTS : 2;
         MCV_KERNELS(mcv_nuts_kernels)->nuts(trajectory, &chain->point, chain->max_depth);
     }
     trajectory->finest = at_home ? trajectory->finest : 1;

@@ -284,10 +284,7 @@ static int advance(struct mcv_chain *chain, struct mcv_job *job, double *work, s
     if (4 * chain->iterations > chain->options->warmup && chain->options->acceptance == 0) {
         int finest = chain->trajectory.finest;
         chain->splits += finest > 1;
-        double change = exp(
-            0.2 * (RARE_SPLITS - (finest > 2 || (chain->trajectory.diverged && chain->trajectory.most_parts == 1) ? 1.5
-                                  : finest == 2                                                                   ? 0.15
-                                                : 0)));
+        double change = exp(0.2 * (RARE_SPLITS - (finest > 2 ? 1.5 : finest == 2 ? 0.15 : 0)));
         chain->acceptance = fmin(fmax(1 - change * (1 - chain->acceptance), chain->least_acceptance), 0.98);
     }
     return mcv_target_check(target, err);

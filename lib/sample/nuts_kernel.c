@@ -167,7 +167,7 @@ static enum outcome integrate(const struct flight *flight, const struct end *fro
         if (!(fabs(to->energy - start) < DIVERGENCE))
             return ROUGH;
     }
-    return fabs(to->energy - start) < ROUGHNESS || trajectory->most_parts == 1 ? SMOOTH : ROUGH;
+    return fabs(to->energy - start) < ROUGHNESS ? SMOOTH : ROUGH;
 }
 
 /* Takes a step in as few parts as keep the energy steady. The step is reversible only if the way back would be split
