@@ -1,0 +1,52 @@
+/* A program's range cut into finite boxes, with proven bounds on the size of the integrand in each.
+ * Sizes, volumes and masses are all logarithms. */
+#pragma once
+#include "lang/machine.h"
+
+/* What refinement narrows: the bounds on the integral, or those on the greatest value. */
+enum mcv_partition_goal { MCV_BOUND_MASS, MCV_BOUND_PEAK };
+
+/* From `low` up to but not including `high`. An integer's ends are whole. */
+struct mcv_side {
+    double low, high;
+    unsigned cuts;
+};
+
+struct mcv_box {
+    double log_volume, log_lower, log_upper;
+    /* It holds a pole or an overflow, so its bounds prove nothing. It counts toward `log_uncovered` alone. */
+    bool uncovered;
+};
+
+struct mcv_partition {
+    size_t dimension, count;
+    struct mcv_box *boxes;  /* where there is none, the integrand is zero or was trimmed */
+    struct mcv_side *sides; /* see mcv_partition_sides */
+
+    double log_lower, log_upper; /* on the integral of the size over the covered boxes */
+    double log_uncovered;        /* an estimate for poles, trimmed tails, and what lies past 1e300 */
+    size_t cuts;                 /* so far */
+    size_t cut_cost;             /* interval operations in one cut */
+};
+
+/* `routine` is MCV_AT_BOX, or MCV_IMPORTANCE for the unit cube. `wants` is MCV_WANT_DENSITY or MCV_WANT_FACTOR. */
+struct mcv_partition *mcv_partition_new(const struct mcv_program *program, enum mcv_routine routine, unsigned wants,
+                                        enum mcv_partition_goal goal, struct mcv_error *err) MCV_MUST_USE;
+void mcv_partition_free(struct mcv_partition *partition);
+
+/* Cuts the loosest boxes until there have been `cuts` cuts in all, which makes at most one box more than that, or
+ * until all bounds are exact. Fails if it meets a domain error. */
+int mcv_partition_refine(struct mcv_partition *partition, size_t cuts, struct mcv_error *err) MCV_MUST_USE;
+
+/* Terms that cancel, as in x^2 - x*y + y^2, can keep a tail's bounds loose all the way out. This drops loose boxes that
+ * lie a million times as far out as the mass found so far, on the evidence of a few points in each. Returns how many
+ * it dropped, or -1. Refinement may go on afterwards. */
+ptrdiff_t mcv_partition_trim(struct mcv_partition *partition, struct mcv_error *err) MCV_MUST_USE;
+
+/* The uncovered share of the whole, from 0 to 1, given the mass of the covered boxes: `log_lower`, or an estimate. */
+double mcv_partition_uncovered(const struct mcv_partition *partition, double log_mass);
+
+static inline struct mcv_side *mcv_partition_sides(const struct mcv_partition *partition, size_t box)
+{
+    return partition->sides + box * partition->dimension;
+}
