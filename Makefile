@@ -126,10 +126,11 @@ $(BUILD)/lint/%.tidy: % .clang-tidy
 	@clang-tidy --quiet $< -- $(if $(filter %.cpp,$<),-std=c++17,-std=c11 -fopenmp) $(PREPROCESS) \
 		-Xclang -analyzer-config -Xclang max-nodes=20000 >$@ 2>&1 || { cat $@; exit 1; }
 
+# cppcheck knows a function by its line, so it confuses those that one macro of simd.h defines.
 $(BUILD)/lint/%.cppcheck: %
 	@mkdir -p $(@D)
 	@cppcheck --quiet --error-exitcode=1 --enable=warning,performance,portability --inline-suppr --std=c11 \
-		-D__GNUC__ $(PREPROCESS) $<
+		--suppress=ctunullpointer:lib/base/simd.h -D__GNUC__ $(PREPROCESS) $<
 	@touch $@
 
 -include $(wildcard $(BUILD)/cmd/*.d $(BUILD)/lib/*/*.d $(BUILD)/tests/*/*.d)

@@ -1,4 +1,6 @@
 /* The builders of graph.h: short ways to describe a node. */
+#include <assert.h>
+
 #include "lang/graph.h"
 
 size_t mcv_common_length(struct mcv_graph *g, struct mcv_node *const *nodes, size_t count)
@@ -15,6 +17,7 @@ size_t mcv_common_length(struct mcv_graph *g, struct mcv_node *const *nodes, siz
 struct mcv_node *mcv_apply(struct mcv_graph *g, enum mcv_op op, struct mcv_node **operands)
 {
     size_t count = mcv_operations[op].arity;
+    assert(count <= 3);
     return mcv_node_make(g, &(struct mcv_node){op, .length = mcv_common_length(g, operands, count),
                                                .operand_count = count, .operands = operands});
 }

@@ -117,7 +117,8 @@ static bool fuse(struct assembler *a, const struct mcv_node *node)
 {
     static const double minus_zero = -0.0;
     struct place *place = &a->places[node->slot];
-    if ((node->op != MCV_OP_ADD && node->op != MCV_OP_SUB) || a->request->traced || place->lanes == 1 || !a->code->count)
+    if ((node->op != MCV_OP_ADD && node->op != MCV_OP_SUB) || a->request->traced || place->lanes == 1 ||
+        !a->code->count)
         return false;
     struct mcv_instruction *last = &a->code->instructions[a->code->count - 1];
     bool second = node->operands[1]->slot + 1 == node->slot;

@@ -185,7 +185,8 @@ static const char *label_of(const struct mcv_model *model, struct mcv_value valu
 static bool has_labels(struct mcv_model *model, struct mcv_value value)
 {
     refuse_missing(model, value);
-    return !mcv_graph_failed(model->graph) && (value.string || (table_column(model, value) && value.node->values));
+    return !mcv_graph_failed(model->graph) &&
+           (value.string || (table_column(model, value) && value.node && value.node->values));
 }
 
 static size_t length_of(struct mcv_value value)
@@ -302,7 +303,8 @@ struct mcv_value mcv_data_index(struct mcv_model *model, struct mcv_value vector
         size_t rows = vector.node->length / vector.width;
         check_index(model, index, positions, vector.width);
         if (!positions->values || positions->length > 1)
-            mcv_graph_fail(g, MCV_BAD_USAGE, "a column of a matrix is picked by one constant");
+            return (struct mcv_value){
+                mcv_graph_fail(g, MCV_BAD_USAGE, "a column of a matrix is picked by one constant")};
         return (struct mcv_value){mcv_graph_failed(g)
                                       ? &g->broken
                                       : mcv_slice(g, vector.node, ((size_t)*positions->values - 1) * rows, rows)};

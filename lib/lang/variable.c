@@ -21,10 +21,11 @@ static size_t declared_length(struct mcv_model *model, struct mcv_variable *v)
         return 1;
     struct mcv_value value = mcv_evaluate(model, v->statement->size);
     const struct mcv_node *size = mcv_data_numbers(model, value, false);
-    if (!size->values || size->length > 1 || !size->whole || !(*size->values >= 1 && *size->values <= MCV_MAX_UNKNOWNS))
+    if (!size->values || size->length > 1 || !size->whole ||
+        !(*size->values >= 1 && *size->values <= MCV_MAX_UNKNOWNS)) {
         mcv_graph_fail(model->graph, MCV_BAD_USAGE, "a size is a constant whole number from 1 to %d", MCV_MAX_UNKNOWNS);
-    if (mcv_graph_failed(model->graph))
         return 1;
+    }
     v->labels = value.labels;
     return (size_t)*size->values;
 }

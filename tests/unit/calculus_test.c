@@ -14,8 +14,7 @@ static const char *const models[] = {
     "var a in 0:1; var b in 0:1-a; var c in a:inf; logp += a * b - c",
     "var p[4] in simplex ~ dirichlet([1, 2, 3, 0.5]); k = [1, 3, 3]; k ~ categorical(p)",
     "var m[3] in ordered ~ normal(0, 2); var u[3] in ordered ~ beta(2, 3); var v[2] in ordered ~ gamma(2, 1)",
-    "var m; var s ~ gamma(2, 1); var x in 0.5:4 ~ normal(m, s); var z in 1:inf ~ gamma(s, 2); var w in 0:0.5 ~ beta(s, "
-    "2)",
+    "var m; var s ~ gamma(2, 1); var x in 0.5:4 ~ normal(m, s); var z in 1:inf ~ gamma(s,2); var w in 0:.5 ~ beta(s,2)",
     "var x[4]; logp += prod(x) + max(x) - min(x) + sd(x) + logsumexp(x) + sum(x[[2, 2, 4]] * x[1..3])",
     "var a ~ beta(2, 2); var b[5]; logp += sum(scan(b[1], a * prev + b)^2) + sum(cumsum(b)^3) + sum(scan(a, b * prev))",
     "var a; var b[5]; logp += sum(scan(a, tanh(a * prev) + b * prev^2 / 9))",
@@ -51,7 +50,7 @@ static void check_gradient(const struct mcv_program *program, const char *text, 
     struct mcv_machine *plain = make_machine(program, MCV_AT_FREE, MCV_WANT_DENSITY, 1);
     struct mcv_rng rng;
     mcv_rng_init(&rng, 3, lanes, 0, 0);
-    double point[MOST] = {0}, sides[2];
+    double point[MOST] = {0}, sides[2] = {0};
     random_point(program, &rng, point);
     assert_ok(run_at(with, point, program->free_count));
     ck_assert_msg(isfinite(*with->log_density), "%s", text);
@@ -91,7 +90,7 @@ static void check_bounds(const struct mcv_program *program, const char *text)
     mcv_rng_init(&rng, 4, 0, 0, 0);
     int informative = 0;
     for (int trial = 0; trial < BOXES; trial++) {
-        struct mcv_interval box[MOST];
+        struct mcv_interval box[MOST] = {{0}};
         for (size_t i = 0; i < program->free_count; i++) {
             box[i] = random_interval(&rng, program->box_low[i], program->box_high[i]);
             for (size_t k = 0; k < LANES; k++) {
