@@ -113,7 +113,7 @@ struct mcv_filter *mcv_filter_new(const struct mcv_job *job, const struct mcv_pr
     *filter = (struct mcv_filter){program, (int)MCV_MIN((size_t)job->threads, worthwhile), 1, {count, stride, columns}};
     filter->space = mcv_alloc(1, sizeof *filter->space, err);
     if (filter->space) {
-        size_t lanes = 2 * mcv_machine_best_lanes(program); /* a filter's programs are short */
+        size_t lanes = 4 * mcv_machine_best_lanes(program); /* a filter's programs are short */
         *filter->space = (struct mcv_filter_space){*settings, job->seed, MCV_MIN(lanes, stride), {filter->threads}};
         if (equip(filter, err))
             return filter;
@@ -188,6 +188,7 @@ static int step_block(void *context, size_t block, int worker, struct mcv_error 
     mcv_rng_init(&rng, space->seed, FOR_STEPS, particles->step, block);
     size_t first = block * MCV_WEIGHTS_BLOCK, end = first + mcv_block_size(particles->count, block);
     _Alignas(MCV_ALIGNMENT) double logs[MCV_WEIGHTS_BLOCK + MCV_ALIGNMENT / sizeof(double)];
+    bool pieces = end - first > machine->lanes;
     for (size_t at = first; at < end; at += machine->lanes) {
         size_t size = MCV_MIN(end - at, machine->lanes);
         if (space->stage != FIRST)
@@ -196,9 +197,10 @@ static int step_block(void *context, size_t block, int worker, struct mcv_error 
         if (mcv_machine_settle(machine, size, err))
             return -1;
         store(filter, machine, at, size);
-        memcpy(logs + (at - first), machine->log_density, size * sizeof *logs);
+        if (pieces)
+            memcpy(logs + (at - first), machine->log_density, size * sizeof *logs);
     }
-    (space->equal ? mcv_weights_set_block : mcv_weights_update_block)(&filter->particles.weights, block, logs);
+    (space->equal ? mcv_weights_set_block : mcv_weights_update_block)(&filter->particles.weights, block, pieces ? logs : machine->log_density);
     if (filter->particles.weights.blocks[block].log_scale == INFINITY)
         return mcv_fail(err, MCV_BAD_INPUT, "the row has an infinite density under some particles");
     for (size_t c = 0; c < particles->columns; c++)
