@@ -200,7 +200,8 @@ static int step_block(void *context, size_t block, int worker, struct mcv_error 
         if (pieces)
             memcpy(logs + (at - first), machine->log_density, size * sizeof *logs);
     }
-    (space->equal ? mcv_weights_set_block : mcv_weights_update_block)(&filter->particles.weights, block, pieces ? logs : machine->log_density);
+    (space->equal ? mcv_weights_set_block : mcv_weights_update_block)(&filter->particles.weights, block,
+                                                                      pieces ? logs : machine->log_density);
     if (filter->particles.weights.blocks[block].log_scale == INFINITY)
         return mcv_fail(err, MCV_BAD_INPUT, "the row has an infinite density under some particles");
     for (size_t c = 0; c < particles->columns; c++)

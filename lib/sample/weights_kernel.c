@@ -10,6 +10,12 @@ static const double integer_shifter = 0x1p52;
 /* Smaller weights count as zero, so that their squares are not subnormal, which is slow. */
 static const double least_weight = 0x1p-480;
 
+/* Large filters wait for memory. Loops that mostly compute ask for the same place in the next block meanwhile. */
+MCV_INLINE void fetch_next_block(const double *at)
+{
+    __builtin_prefetch((const char *)at + MCV_WEIGHTS_BLOCK * sizeof *at, 0, 2);
+}
+
 /* To 8 digits, which is far below any Monte Carlo error, in a third of libmvec's time. |x| must be under 700. */
 MCV_INLINE mcv_vd quick_exp(mcv_vd x)
 {
@@ -66,6 +72,7 @@ MCV_INLINE struct mcv_weight_block set_weights(const double *logs, size_t count,
     for (; i + MCV_DOUBLES <= count; i += MCV_DOUBLES) {
         mcv_vd w = new_weights(logs + i, top, weights + i, carried);
         mcv_vd_store(weights + i, w);
+        fetch_next_block(weights + i);
         sum += w;
         squares += w * w;
         zero |= w == 0.0;
@@ -99,6 +106,7 @@ MCV_INLINE void central_sums(const double *weights, const double *values, size_t
         for (int c = 0; c < CHAINS; c++) {
             mcv_vd w = mcv_vd_load(weights + i + c * MCV_DOUBLES);
             mcv_vd gap = (mcv_vd)((w > 0.0) & (mcv_vd_mask)(mcv_vd_load(values + i + c * MCV_DOUBLES) - centre));
+            fetch_next_block(values + i + c * MCV_DOUBLES);
             first[c] += w * gap;
             second[c] += w * gap * gap;
         }
@@ -160,6 +168,7 @@ static void copy_evenly(const double *weights, size_t count, double start, doubl
         mcv_vd shifted = mcv_vd_load(weights + i) * (scale * unit) + integer_shifter;
         mcv_vu64 length = (mcv_vu64)shifted - (mcv_vu64)mcv_vd_all(integer_shifter);
         memcpy(lengths + i, &length, sizeof length);
+        fetch_next_block(weights + i);
     }
     copy(lengths, count, (uint64_t)MCV_MIN(start * unit, unit - 1), bits, copies);
 }
