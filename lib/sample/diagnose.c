@@ -15,7 +15,7 @@ struct variable {
     struct mcv_span *chains, *halves;
     double *scores; /* normal scores by rank, for `score_count` draws */
     size_t score_count;
-    uint64_t *scratch;
+    void *scratch; /* two words for each draw */
     struct mcv_pool pool;
 };
 
@@ -35,7 +35,7 @@ static int prepare(struct variable *v, const struct mcv_draws *draws, struct mcv
             return -1;
     if (!(v->order = mcv_pool_alloc(&v->pool, draws->count, 2 * sizeof *v->order, err)) ||
         !(v->chains = mcv_pool_alloc(&v->pool, draws->chain_count, 3 * sizeof *v->chains, err)) ||
-        !(v->scratch = mcv_pool_alloc(&v->pool, draws->count, 2 * sizeof *v->scratch, err)))
+        !(v->scratch = mcv_pool_alloc(&v->pool, draws->count, 2 * sizeof(uint64_t), err)))
         return -1;
     v->folded_order = v->order + draws->count;
     v->halves = v->chains + draws->chain_count;
@@ -137,7 +137,7 @@ static double weighted_quantile(const struct variable *v, double level)
 /* Sorts again, by distance from the median: a merge of the draws on its two sides. */
 static void fold(struct variable *v)
 {
-    double median = plain_quantile(v, 0.5), *distances = (double *)v->scratch;
+    double median = plain_quantile(v, 0.5), *distances = v->scratch;
     size_t up = v->count / 2, down = up;
     for (size_t i = 0; i < v->count; i++) {
         double below = down ? median - v->sorted[down - 1] : INFINITY;

@@ -9,7 +9,7 @@ static uint64_t ordinal(double value)
 {
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
-    return bits ^ ((uint64_t)((int64_t)bits >> 63) | 1ULL << 63);
+    return bits ^ (-(bits >> 63) | 1ULL << 63);
 }
 
 static void insertion_sort(const double *values, uint32_t *order, size_t count)
