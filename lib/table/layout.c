@@ -203,7 +203,8 @@ static void find_header(const struct sample *sample, struct reading *reading)
     while (!items[reading->body].numbers || items[reading->body].misplaced)
         reading->body++;
     for (size_t i = 0; i < reading->body; i++)
-        if (is_header(&items[i]) && (header > i || supersedes(sample, &items[header], &items[i], reading->width)))
+        if (is_header(&items[i]) &&
+            (header == sample->count || supersedes(sample, &items[header], &items[i], reading->width)))
             header = i;
     for (size_t i = 0; i < reading->body && header == sample->count; i++)
         if (items[i].misplaced) /* most of the names are numbers */
