@@ -20,7 +20,9 @@ LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections,--as-needed
 LIBS := -lpng -ljpeg -lexif -lz -l:libstdc++.a -lm
 
 # A file named *_kernel.c is compiled once for each instruction set: see lib/base/isa.h.
-ISAS := baseline $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)
+# The compiler may be missing until `deps` has run.
+MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null || uname -m)
+ISAS := baseline $(if $(filter x86_64%,$(MACHINE)),avx2 avx512)
 ISA_FLAGS_avx2 := -mavx2 -mfma -mbmi2
 ISA_FLAGS_avx512 := $(ISA_FLAGS_avx2) -mavx512f -mavx512dq -mavx512bw -mavx512vl
 KERNEL_FLAGS ?= -O3 -ffp-contract=fast -fno-trapping-math
