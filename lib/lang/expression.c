@@ -98,7 +98,14 @@ static struct mcv_value name(struct mcv_model *model, const struct mcv_syntax *s
     if (syntax->quoted && (number < 0 || model->bindings[number].state == MCV_BINDING) &&
         find_data(model, syntax->text, &value))
         return value;
+    if (number < 0) { /* the constants of a row are columns, which match in any case */
+        number = mcv_find_column(model->names.items, model->names.count, syntax->text);
+        number = number >= 0 && model->bindings[number].statement->from_row ? number : -1;
+    }
     if (number >= 0) {
+        const struct mcv_statement *s = model->bindings[number].statement;
+        if (s->from_row && isnan(s->formula->number))
+            return of(mcv_graph_fail(model->graph, MCV_BAD_INPUT, "column %s: the value is missing", s->target->text));
         model->bindings[number].used = true;
         return mcv_bind(model, &model->bindings[number]);
     }

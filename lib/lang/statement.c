@@ -212,8 +212,9 @@ void mcv_model_build(struct mcv_model *model)
 {
     struct mcv_graph *g = model->graph;
     size_t count = 0;
-    for (const struct mcv_statement *s = model->statements; s; s = s->next)
-        count++;
+    for (const struct mcv_statement *s = model->statements; s; s = s->next, count++)
+        model->program.is_model |=
+            (s->distribution && s->kind != MCV_STATEMENT_PROPOSE) || s->kind == MCV_STATEMENT_LOGP;
     model->bindings = mcv_graph_alloc(g, count, sizeof *model->bindings);
     model->unknowns = mcv_graph_alloc(g, count, sizeof *model->unknowns);
     model->variables = mcv_graph_alloc(g, count, sizeof *model->variables);

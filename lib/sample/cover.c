@@ -1,0 +1,254 @@
+#include "sample/cover.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "lang/special.h"
+#include "sample/linear_kernel.h"
+
+/* So many slopes can be multiplied without leaving the range of doubles. */
+enum { FOLD_EVERY = 12 };
+
+/* A tailed axis of this scale is nearly linear over the bulk of a bell of sd 1. */
+static const double bell_scale = 4;
+
+static double tailed_t(double z)
+{
+    return fabs(z) > 1e100 ? copysign(1, z) : z / (0.5 + sqrt(0.25 + z * z));
+}
+
+static void set_axis(struct mcv_axis *axis, double centre, double scale, double low, double high)
+{
+    *axis = (struct mcv_axis){centre, scale, true, 1, axis->knots};
+    axis->knots[0] = tailed_t((low - centre) / scale);
+    axis->knots[1] = tailed_t((high - centre) / scale);
+}
+
+static void add_up_scales(struct mcv_patch *patch, size_t size)
+{
+    patch->log_scale = 0;
+    for (size_t i = 0; i < size; i++)
+        patch->log_scale += log(patch->axes[i].scale);
+}
+
+struct mcv_patch *mcv_cover_add(struct mcv_cover *cover, struct mcv_error *err)
+{
+    size_t size = cover->region.size, turned = size <= MCV_MAX_TURNED ? size : 0;
+    struct mcv_patch *patch = &cover->patches[cover->count];
+    struct mcv_axis *axes = mcv_pool_alloc(&cover->pool, size, sizeof *axes, err);
+    size_t doubles = size * (MCV_BINS + 2) + turned * (1 + 2 * turned);
+    double *memory = axes ? mcv_pool_adopt(&cover->pool, mcv_alloc_raw(doubles, sizeof *memory, err), err) : NULL;
+    if (!memory)
+        return NULL;
+    memset(memory, 0, turned * (1 + 2 * turned) * sizeof *memory);
+    *patch = (struct mcv_patch){axes, false, memory, memory + turned, memory + turned * (1 + turned)};
+    for (size_t i = 0; i < size; i++) {
+        double low = cover->region.low[i], high = cover->region.high[i];
+        axes[i] = (struct mcv_axis){low, high - low, false, 1, memory + turned * (1 + 2 * turned) + i * (MCV_BINS + 2)};
+        axes[i].knots[0] = 0;
+        axes[i].knots[1] = 1;
+        double centre = fmin(fmax(0, low), high);
+        if (!isfinite(high - low))
+            set_axis(&axes[i], centre, fmax(2, fabs(centre)), low, high);
+        axes[i].knots[2] = axes[i].knots[1]; /* read, with no effect, when u rounds up to 1 */
+    }
+    add_up_scales(patch, size);
+    cover->count++;
+    return patch;
+}
+
+int mcv_cover_copy(struct mcv_cover *to, const struct mcv_cover *from, struct mcv_error *err)
+{
+    size_t size = from->region.size;
+    mcv_pool_release(&to->pool);
+    *to = (struct mcv_cover){from->region};
+    for (const struct mcv_patch *source = from->patches; source < from->patches + from->count; source++) {
+        struct mcv_patch *patch = mcv_cover_add(to, err);
+        if (!patch)
+            return -1;
+        if (source->turned)
+            memcpy(patch->origin, source->origin, size * (1 + 2 * size) * sizeof(double));
+        for (size_t i = 0; i < size; i++) {
+            double *knots =
+                memcpy(patch->axes[i].knots, source->axes[i].knots, (source->axes[i].bins + 2) * sizeof *knots);
+            patch->axes[i] = source->axes[i];
+            patch->axes[i].knots = knots;
+        }
+        patch->turned = source->turned;
+        patch->log_scale = source->log_scale;
+        patch->log_mass = source->log_mass;
+        patch->halvings = source->halvings;
+    }
+    return 0;
+}
+
+void mcv_cover_balance(struct mcv_cover *cover)
+{
+    double heaviest = -INFINITY;
+    for (size_t c = 0; c < cover->count; c++)
+        heaviest = fmax(heaviest, cover->patches[c].log_mass);
+    for (struct mcv_patch *p = cover->patches; p < cover->patches + cover->count; p++)
+        p->halvings = p->log_mass == heaviest ? 0 : (int)fmin((heaviest - p->log_mass) / M_LN2 + 0.3, MCV_MAX_HALVINGS);
+}
+
+double mcv_cover_shares(const struct mcv_cover *cover)
+{
+    double total = 0;
+    for (size_t c = 0; c < cover->count; c++)
+        total += 1.0 / (1 << cover->patches[c].halvings);
+    return total;
+}
+
+static void set_bell(struct mcv_axis *axis, double centre, double sd, double low, double high)
+{
+    set_axis(axis, centre, bell_scale * sd, low, high);
+    double first = erfc((centre - low) / sd * M_SQRT1_2) / 2, last = erfc((centre - high) / sd * M_SQRT1_2) / 2;
+    axis->bins = MCV_BINS;
+    axis->knots[MCV_BINS] = axis->knots[MCV_BINS + 1] = axis->knots[1];
+    /* The end bins reach out to the ends of the range, so they are left less of the bell than the others. */
+    for (int k = 1; k < MCV_BINS; k++)
+        axis->knots[k] =
+            tailed_t(mcv_normal_quantile(first + (last - first) * (k - 0.9) / (MCV_BINS - 1.8)) / bell_scale);
+}
+
+void mcv_patch_place(struct mcv_patch *patch, const struct mcv_region *region, const double *centre, const double *sd)
+{
+    patch->turned = false;
+    for (size_t i = 0; i < region->size; i++)
+        set_bell(&patch->axes[i], fmin(fmax(centre[i], region->low[i]), region->high[i]), sd[i], region->low[i],
+                 region->high[i]);
+    add_up_scales(patch, region->size);
+}
+
+void mcv_patch_turn(struct mcv_patch *patch, size_t size, const double *centre, const double *sd, double *shape,
+                    bool inverted)
+{
+    const struct mcv_linear_kernels *linear = MCV_KERNELS(mcv_linear_kernels);
+    /* Once orthogonal, the rows of a symmetric matrix are its eigenvectors times their eigenvalues. */
+    for (size_t i = 0; i < size; i++)
+        shape[i * size + i] += 1e-11;
+    double worst = 1;
+    for (int sweep = 0; sweep < 60 && worst > 1e-26; sweep++) {
+        worst = 0;
+        for (size_t i = 0; i < size; i++)
+            for (size_t j = 0; j < i; j++)
+                worst = fmax(worst, linear->rotate_apart(shape + i * size, shape + j * size, size));
+    }
+    if (!(worst < 1e-20))
+        return; /* its matrix and inverse would disagree */
+    patch->turned = true;
+    for (size_t k = 0; k < size; k++) {
+        const double *row = shape + k * size;
+        double eigenvalue = sqrt(linear->dot(row, row, size));
+        set_bell(&patch->axes[k], 0, pow(eigenvalue, inverted ? -0.5 : 0.5), -INFINITY, INFINITY);
+        for (size_t i = 0; i < size; i++) {
+            patch->matrix[i * size + k] = row[i] / eigenvalue * sd[i];
+            patch->inverse[k * size + i] = row[i] / eigenvalue / sd[i];
+        }
+    }
+    add_up_scales(patch, size);
+    for (size_t i = 0; i < size; i++) {
+        patch->origin[i] = centre[i];
+        patch->log_scale += log(sd[i]);
+    }
+}
+
+void mcv_axis_refit(struct mcv_axis *axis, double *masses, size_t reach, double kept, bool squared)
+{
+    double old[MCV_BINS + 1], below[MCV_BINS + 1] = {0}, total = 0;
+    for (size_t k = 0; k <= MCV_BINS; k++)
+        old[k] =
+            axis->bins > 1 ? axis->knots[k] : axis->knots[0] + (axis->knots[1] - axis->knots[0]) * (double)k / MCV_BINS;
+    for (size_t k = 0; k < MCV_BINS; k++)
+        below[k + 1] = below[k] + masses[k];
+    if (!(below[MCV_BINS] > 0))
+        return;
+    /* The window narrows toward the ends, where tails and poles change fastest. */
+    for (size_t k = 0; k < MCV_BINS; k++) {
+        size_t half = MCV_MIN(reach, MCV_MIN(k, MCV_BINS - 1 - k));
+        double share = (below[k + half + 1] - below[k - half]) / (double)(2 * half + 1) / below[MCV_BINS];
+        total += masses[k] = (squared ? sqrt(fmax(share, 0) / MCV_BINS) : fmax(share, 0)) + kept / MCV_BINS;
+    }
+    double passed = 0;
+    for (size_t k = 1, from = 0; k < MCV_BINS; k++) {
+        double wanted = total * (double)k / MCV_BINS;
+        while (from < MCV_BINS - 1 && passed + masses[from] < wanted)
+            passed += masses[from++];
+        axis->knots[k] = old[from] + (old[from + 1] - old[from]) * (wanted - passed) / masses[from];
+    }
+    axis->bins = MCV_BINS;
+    axis->knots[MCV_BINS] = axis->knots[MCV_BINS + 1] = old[MCV_BINS];
+}
+
+static void fill(double *to, double value, size_t count)
+{
+#pragma omp simd
+    for (size_t k = 0; k < count; k++)
+        to[k] = value;
+}
+
+void mcv_patch_log_spacing(const struct mcv_patch *patch, size_t size, const struct mcv_block *block, double *logs)
+{
+    const struct mcv_cubature_kernels *kernels = MCV_KERNELS(mcv_cubature_kernels);
+    fill(block->jacobian, 1, block->count);
+    fill(logs, patch->log_scale, block->count);
+    for (size_t i = 0; i < size; i++) {
+        const double *along = block->x + i * block->lanes;
+        if (patch->turned) {
+            const struct mcv_linear_kernels *linear = MCV_KERNELS(mcv_linear_kernels);
+            const double *row = patch->inverse + i * size;
+            fill(block->scratch, -linear->dot(row, patch->origin, size), block->count);
+            for (size_t j = 0; j < size; j++)
+                linear->add_scaled(block->scratch, row[j], block->x + j * block->lanes, block->count);
+            along = block->scratch;
+        }
+        kernels->slope_at(&patch->axes[i], along, block->jacobian, block->count);
+        if (i % FOLD_EVERY == FOLD_EVERY - 1 || i == size - 1)
+            kernels->fold(block->jacobian, logs, block->count);
+    }
+}
+
+static void turn_points(const struct mcv_cover *cover, const struct mcv_patch *patch, const struct mcv_block *block)
+{
+    size_t size = cover->region.size;
+    const struct mcv_linear_kernels *linear = MCV_KERNELS(mcv_linear_kernels);
+    for (size_t i = 0; i < size; i++) {
+        double *x = block->x + i * block->lanes, low = cover->region.low[i], high = cover->region.high[i];
+        fill(x, patch->origin[i], block->count);
+        for (size_t j = 0; j < size; j++)
+            linear->add_scaled(x, patch->matrix[i * size + j], block->scratch + j * block->lanes, block->count);
+        for (size_t k = 0; k < block->count && (isfinite(low) || isfinite(high)); k++) {
+            if (x[k] <= low || x[k] >= high) {
+                x[k] = patch->origin[i];
+                block->log_jacobian[k] = -INFINITY;
+            }
+        }
+    }
+}
+
+void mcv_cover_map(const struct mcv_cover *cover, size_t which, const double *u, const struct mcv_block *block)
+{
+    const struct mcv_cubature_kernels *kernels = MCV_KERNELS(mcv_cubature_kernels);
+    const struct mcv_patch *patch = &cover->patches[which];
+    size_t size = cover->region.size, count = block->count;
+    double log_shares = cover->count > 1 ? log(mcv_cover_shares(cover)) : 0;
+    fill(block->jacobian, 1, count);
+    fill(block->log_jacobian, patch->log_scale + log_shares + patch->halvings * M_LN2, count);
+    for (size_t i = 0; i < size; i++) {
+        double *to = (patch->turned ? block->scratch : block->x) + i * block->lanes;
+        kernels->map(&patch->axes[i], u + i * block->lanes, to, block->jacobian, count);
+        if (i % FOLD_EVERY == FOLD_EVERY - 1 || (i == size - 1 && cover->count > 1))
+            kernels->fold(block->jacobian, block->log_jacobian, count);
+    }
+    if (patch->turned)
+        turn_points(cover, patch, block);
+    double *other = block->scratch + block->lanes;
+    for (size_t c = 0; c < cover->count; c++) {
+        if (c == which)
+            continue;
+        struct mcv_patch weighted = cover->patches[c];
+        weighted.log_scale += log_shares + weighted.halvings * M_LN2;
+        mcv_patch_log_spacing(&weighted, size, block, other);
+        kernels->combine(block->log_jacobian, other, count);
+    }
+}

@@ -1,0 +1,61 @@
+/* What integration samples from: a mixture of maps from the unit cube, each a VEGAS grid (Lepage 1978) in axes that
+ * may be turned. A point is weighed against the whole mixture (Veach and Guibas 1995). */
+#pragma once
+#include "base/memory.h"
+#include "sample/cubature_kernel.h"
+
+enum { MCV_MAX_PATCHES = 32, MCV_MAX_TURNED = 64, MCV_MAX_HALVINGS = 6, MCV_BINS = 256 };
+
+struct mcv_region {
+    size_t size;
+    const double *low, *high;
+};
+
+struct mcv_patch {
+    struct mcv_axis *axes;
+    bool turned;
+    double *origin, *matrix, *inverse; /* if turned: x = origin + matrix * axes, both stored by rows */
+    double log_scale;                  /* of the axes and the matrix together */
+    double log_mass;
+    int halvings; /* it gets 2^-halvings of the points of the heaviest patch */
+};
+
+/* Starts zeroed but for its region. */
+struct mcv_cover {
+    struct mcv_region region;
+    struct mcv_pool pool;
+    struct mcv_patch patches[MCV_MAX_PATCHES];
+    size_t count;
+};
+
+/* Adds a patch that is even over finite ranges and has heavy tails over the others. */
+struct mcv_patch *mcv_cover_add(struct mcv_cover *cover, struct mcv_error *err) MCV_MUST_USE;
+/* Replaces `to`. */
+int mcv_cover_copy(struct mcv_cover *to, const struct mcv_cover *from, struct mcv_error *err) MCV_MUST_USE;
+/* Sets the halvings from the masses. */
+void mcv_cover_balance(struct mcv_cover *cover);
+/* Points in all, for each of the heaviest patch's. */
+double mcv_cover_shares(const struct mcv_cover *cover);
+
+/* Makes the patch a bell with heavy tails. */
+void mcv_patch_place(struct mcv_patch *patch, const struct mcv_region *region, const double *centre, const double *sd);
+/* The same along the principal axes of `shape`, which is destroyed: the covariance in units of sd, or its inverse. */
+void mcv_patch_turn(struct mcv_patch *patch, size_t size, const double *centre, const double *sd, double *shape,
+                    bool inverted);
+/* Moves the knots so that each bin holds as much. `masses`, one for each of MCV_BINS equal parts of u, is destroyed;
+ * they are smoothed over up to `reach` neighbours on each side, and if `squared` their roots are taken. About the share
+ * `kept` of the old density stays. */
+void mcv_axis_refit(struct mcv_axis *axis, double *masses, size_t reach, double kept, bool squared);
+
+/* A block of points. Coordinate i of point k is at [i * lanes + k]. */
+struct mcv_block {
+    size_t lanes, count; /* both multiples of 8 */
+    double *x;
+    double *jacobian, *log_jacobian; /* 1 / density is jacobian * exp(log_jacobian) */
+    double *scratch;                 /* (size + 2) * lanes */
+};
+
+/* Maps `u` through one patch. Points that leave the region are moved into it, with a Jacobian of 0. */
+void mcv_cover_map(const struct mcv_cover *cover, size_t patch, const double *u, const struct mcv_block *block);
+/* Fills `logs` with minus the log density of one patch at the block's points. Changes the block's Jacobian. */
+void mcv_patch_log_spacing(const struct mcv_patch *patch, size_t size, const struct mcv_block *block, double *logs);

@@ -1,0 +1,35 @@
+/* The inner loops of integration. Counts are multiples of 8. */
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/isa.h"
+
+/* One coordinate of a map from the unit cube: u goes piecewise linearly through the knots to t, and t to
+ * centre + scale * t, or if `tailed` to centre + scale * t / (1 - t^2), whose density falls as a Cauchy's does. */
+struct mcv_axis {
+    double centre, scale;
+    bool tailed;
+    size_t bins; /* a power of two */
+    double *knots;
+};
+
+struct mcv_cubature_kernels {
+    /* Fractions of 2^64, each first changed by exclusive or with `mask`, as numbers strictly between 0 and 1. */
+    void (*unit)(const uint64_t *digits, uint64_t mask, double *u, size_t count);
+    /* These multiply `jacobian` by the map's slope, without its scale. `x` may be `u`. */
+    void (*map)(const struct mcv_axis *axis, const double *u, double *x, double *jacobian, size_t count);
+    void (*slope_at)(const struct mcv_axis *axis, const double *x, double *jacobian, size_t count);
+    /* Adds log(jacobian) to `logs`, and sets it to 1. */
+    void (*fold)(double *jacobian, double *logs, size_t count);
+    /* a = -log(exp(-a) + exp(-b)) */
+    void (*combine)(double *a, const double *b, size_t count);
+    /* Turns `weights` into weights * factors * exp(logs) / 2^result, of which the largest is near 1. The result is -inf
+     * if all are 0. Changes `logs`. */
+    double (*weigh)(double *weights, const double *factors, double *logs, size_t count);
+    /* Of w * v, |w| * v^2 where w is not 0, and the least and greatest such v. With no values, of w, |w| and w^2. */
+    void (*sums)(const double *weights, const double *values, size_t count, double result[4]);
+};
+
+MCV_KERNELS_DECLARE(struct mcv_cubature_kernels, mcv_cubature_kernels);

@@ -1,0 +1,103 @@
+/* Shares are weighted by their evaluations: weights from their own errors would favour those that missed some mass. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sample/integral_table.h"
+#include "table/names.h"
+#include "table/writer.h"
+
+enum { NAME, ESTIMATE, STDERR, EVALS, FIXED_COLUMNS };
+
+struct merger {
+    struct mcv_pool pool;
+    struct mcv_text key; /* a row's cells, up to its name */
+    struct mcv_names keys;
+    struct pooled {
+        double value, error, evaluations;
+        bool logarithm;
+    } * rows;
+    size_t capacity;
+};
+
+static void pool(struct pooled *into, double value, double error, double evaluations)
+{
+    double share = evaluations / (into->evaluations + evaluations);
+    if (into->evaluations == 0) {
+        into->value = value;
+    } else if (into->logarithm && fmax(value, into->value) > -INFINITY) {
+        double top = fmax(value, into->value), part = share * exp(value - top);
+        double total = part + (1 - share) * exp(into->value - top);
+        into->value = top + log(total);
+        share = part / total;
+    } else if (value != into->value) {
+        into->value += share * (value - into->value);
+    }
+    into->error = hypot(share < 1 ? (1 - share) * into->error : 0, share > 0 ? share * error : 0);
+    into->evaluations += evaluations;
+}
+
+static int add_row(struct merger *m, struct mcv_reader *reader, size_t first, struct mcv_error *err)
+{
+    double numbers[FIXED_COLUMNS];
+    mcv_text_clear(&m->key);
+    for (size_t k = 0; k <= first; k++)
+        mcv_cell_text(&m->key, mcv_reader_text(reader, k));
+    for (int k = ESTIMATE; k < FIXED_COLUMNS; k++)
+        if (mcv_reader_number(reader, first + k, &numbers[k], err))
+            return -1;
+    struct mcv_place place = mcv_reader_place(reader);
+    if (!(numbers[EVALS] > 0))
+        return mcv_fail(err, MCV_BAD_INPUT, "%s:%llu: evals is not a positive number", place.file,
+                        (unsigned long long)place.line);
+    size_t known = m->keys.count;
+    ssize_t row = m->key.failed ? mcv_fail_memory(err) : mcv_names_add(&m->keys, m->key.data, &m->pool, err);
+    if (row < 0 || MCV_RESERVE(m->rows, m->capacity, m->keys.count, err))
+        return -1;
+    const char *name = mcv_reader_text(reader, first);
+    if (m->keys.count > known)
+        m->rows[row] = (struct pooled){.logarithm = name && strcmp(name, "log_integral") == 0};
+    pool(&m->rows[row], numbers[ESTIMATE], numbers[STDERR], numbers[EVALS]);
+    return 0;
+}
+
+static int merge(struct merger *m, struct mcv_reader *reader, struct mcv_text *rows, int digits, struct mcv_error *err)
+{
+    static const char *const fixed[] = {"name", "estimate", "stderr", "evals"};
+    size_t count;
+    const char *const *names = mcv_reader_names(reader, &count);
+    for (size_t k = 0; k < FIXED_COLUMNS; k++)
+        if (count < FIXED_COLUMNS || mcv_find_column(names + count - FIXED_COLUMNS + k, 1, fixed[k]) < 0)
+            return mcv_fail(err, MCV_BAD_INPUT,
+                            "%s: not a table of integrals, whose last columns are name, estimate, "
+                            "stderr and evals",
+                            mcv_reader_place(reader).file);
+    for (int more; (more = mcv_reader_next(reader, err));)
+        if (more < 0 || add_row(m, reader, count - FIXED_COLUMNS, err))
+            return -1;
+    for (size_t k = 0; k < count; k++)
+        mcv_cell_text(rows, k + FIXED_COLUMNS < count ? names[k] : fixed[k + FIXED_COLUMNS - count]);
+    mcv_row_end(rows);
+    for (size_t i = 0; m->rows && i < m->keys.count; i++) {
+        mcv_text_string(rows, m->keys.items[i]);
+        mcv_integral_cells(rows, m->rows[i].value, m->rows[i].error, m->rows[i].evaluations, digits);
+    }
+    return 0;
+}
+
+int mcv_integrals_merge(struct mcv_job *job, const struct mcv_integral_request *request, struct mcv_output *output,
+                        struct mcv_error *err)
+{
+    struct merger m = {0};
+    struct mcv_text rows = {0};
+    struct mcv_reader *reader =
+        mcv_reader_open(job, request->operands, request->operand_count, &request->arguments.format, err);
+    int status = !reader || merge(&m, reader, &rows, request->digits, err) ? -1 : mcv_output_drain(output, &rows, err);
+    mcv_reader_free(reader);
+    mcv_names_release(&m.keys);
+    mcv_pool_release(&m.pool);
+    free(m.key.data);
+    free(m.rows);
+    free(rows.data);
+    return status;
+}

@@ -1,0 +1,23 @@
+/* Tables of integrals: computing and writing them, once or for each row of a table, and pooling the tables of shares.
+ */
+#pragma once
+#include "base/file.h"
+#include "sample/integrate.h"
+
+struct mcv_integral_request {
+    struct mcv_program_arguments arguments;
+    const char *const *operands;
+    size_t operand_count;
+    struct mcv_integration settings;
+    const char *each; /* a table of constants, or NULL */
+    int digits;
+};
+
+int mcv_integrals_write(struct mcv_job *job, const struct mcv_integral_request *request, struct mcv_output *output,
+                        struct mcv_error *err);
+/* The operands are tables that mcv_integrals_write made. */
+int mcv_integrals_merge(struct mcv_job *job, const struct mcv_integral_request *request, struct mcv_output *output,
+                        struct mcv_error *err);
+
+/* Ends a row with the estimate, its error and the evaluations. */
+void mcv_integral_cells(struct mcv_text *rows, double value, double error, double evaluations, int digits);

@@ -1,0 +1,204 @@
+#include <math.h>
+#include <stdlib.h>
+
+#include "sample/quadrature.h"
+#include "sample/strata.h"
+
+/* Sobol points gain most from few long sequences; random points lose nothing by many. */
+enum { SOBOL_REPLICATES = 16, RANDOM_REPLICATES = 128, LEAST_POINTS = 8192 };
+/* The default cap, in nanoseconds of work, and its limits. */
+static const double default_effort = 5e9, least_cap = 1e6, most_cap = 3e8;
+
+static double excess_of(struct mcv_estimate e, double judged, double tolerance, double absolute)
+{
+    return e.error == 0 ? 0 : isfinite(e.value) ? e.error / fmax(tolerance * judged, absolute) : INFINITY;
+}
+
+double mcv_quadrature_excess(const struct mcv_quadrature *q, size_t *which)
+{
+    const struct mcv_integral *r = q->result;
+    double tolerance = q->settings.tolerance, absolute = q->settings.absolute_tolerance;
+    /* What cannot be told from zero is judged against the integral of |f|. */
+    double judged = fabs(r->integral.value) < 4 * r->integral.error ? r->integral.size : fabs(r->integral.value);
+    double worst =
+        r->integral.size > 0 ? excess_of(r->integral, judged, tolerance, mcv_scaled(absolute, -r->exponent)) : INFINITY;
+    if (which)
+        *which = 0;
+    for (size_t k = 0; k < q->sweep->program->out_count; k++) {
+        double excess = excess_of(r->outs[k], r->outs[k].size, tolerance, absolute);
+        if (excess > worst && which)
+            *which = k + 1;
+        worst = fmax(worst, excess);
+    }
+    return worst;
+}
+
+void mcv_quadrature_restart(struct mcv_quadrature *q, const struct mcv_cover *cover, const struct mcv_strata *strata,
+                            enum mcv_point_kind kind)
+{
+    size_t replicates = kind == MCV_GRID_POINTS ? 1 : kind == MCV_SOBOL_POINTS ? SOBOL_REPLICATES : RANDOM_REPLICATES;
+    while (replicates > 1 && replicates > mcv_quadrature_left(q) / (replicates > SOBOL_REPLICATES ? 64 : 1))
+        replicates /= 2;
+    q->pass = (struct mcv_pass){
+        cover, strata, kind, ++q->sweep->streams, .replicates = replicates, .tallies = q->pass.tallies};
+    for (size_t i = 0; i < replicates; i++)
+        mcv_tally_clear(&q->pass.tallies[i]);
+}
+
+/* The points to add to each replicate; 0 if the cap allows none. */
+static uint64_t next_count(const struct mcv_quadrature *q)
+{
+    const struct mcv_pass *pass = &q->pass;
+    double shares = pass->strata ? 1 : mcv_cover_shares(pass->cover);
+    uint64_t unit = pass->strata ? pass->strata->points : pass->cover->count > 1 ? 1 << MCV_MAX_HALVINGS : 1;
+    uint64_t count = pass->first ? pass->first : pass->strata ? unit : LEAST_POINTS / pass->replicates;
+    double excess = pass->first ? mcv_quadrature_excess(q, NULL) : INFINITY;
+    /* Doubling keeps Sobol points balanced, which matters less once there are many and the end is near. */
+    if (count >= 65536 * unit && excess < 1.15)
+        count = mcv_round_up(count / 3, 16384 * unit);
+    else if (count >= 4096 && pass->kind == MCV_RANDOM_POINTS)
+        count = mcv_round_up((uint64_t)((double)count * fmin(excess * excess - 0.9, 3)), 256);
+    uint64_t affordable = (uint64_t)((double)mcv_quadrature_left(q) / (double)pass->replicates / shares);
+    return MCV_MIN(count, affordable / unit * unit);
+}
+
+int mcv_quadrature_extend(struct mcv_quadrature *q, uint64_t most, struct mcv_error *err)
+{
+    struct mcv_pass *pass = &q->pass;
+    while (pass->first < most && (!pass->first || mcv_quadrature_excess(q, NULL) > 1) &&
+           (pass->count = next_count(q))) {
+        if (mcv_sweep_run(q->sweep, pass, err))
+            return -1;
+        pass->first += pass->count;
+        mcv_tallies_estimate(pass->tallies, pass->replicates, q->result);
+    }
+    return 0;
+}
+
+static double grid_points(uint64_t side, size_t size)
+{
+    return pow((double)side, (double)size);
+}
+
+/* A quarter of the points, or the nearest below that. Odd, so that its cells do not nest in the finer grid's. */
+static uint64_t coarser(uint64_t side, size_t size)
+{
+    uint64_t result = (uint64_t)((double)side / pow(4, 1 / (double)size));
+    return result - (result > 16 && result % 2 == 0);
+}
+
+/* The error of a Riemann sum is judged by its last two changes. */
+static void compare_grids(struct mcv_estimate *now, double before, double *change)
+{
+    double latest = isnan(before) ? INFINITY : fabs(now->value - before);
+    now->error = fmax(fmax(latest, isinf(*change) ? 0 : *change / 2), now->size * 1e-15);
+    *change = latest;
+}
+
+static size_t plan_grids(const struct mcv_quadrature *q, uint64_t *sides)
+{
+    size_t size = q->sweep->region.size, count = 0;
+    double cap = (double)q->settings.cap, total = INFINITY;
+    for (uint64_t finest = (uint64_t)pow(cap, 1 / (double)size) + 1; total > cap; finest -= 1 + finest / 256) {
+        total = 0;
+        count = 0;
+        for (uint64_t side = finest; side && (count < 3 || grid_points(sides[count - 1], size) > LEAST_POINTS);
+             side = coarser(side, size))
+            total += grid_points(sides[count++] = side, size);
+    }
+    return count;
+}
+
+static int integrate_grid(struct mcv_quadrature *q, const struct mcv_cover *cover, struct mcv_error *err)
+{
+    struct mcv_integral *r = q->result;
+    size_t outs = q->sweep->program->out_count;
+    uint64_t sides[64];
+    size_t levels = plan_grids(q, sides);
+    double *before = mcv_pool_alloc(&q->sweep->pool, 2 * (outs + 1), sizeof *before, err), *changes = before + outs + 1;
+    if (!before)
+        return -1;
+    for (size_t level = 0; level < levels && (level < 3 || mcv_quadrature_excess(q, NULL) > 1); level++) {
+        double exponent = r->exponent;
+        for (size_t k = 0; k <= outs; k++)
+            before[k] = !level ? NAN : k ? r->outs[k - 1].value : r->integral.value;
+        mcv_quadrature_restart(q, cover, NULL, MCV_GRID_POINTS);
+        q->pass.side = sides[levels - 1 - level];
+        q->pass.count = (uint64_t)grid_points(q->pass.side, q->sweep->region.size);
+        if (mcv_sweep_run(q->sweep, &q->pass, err))
+            return -1;
+        mcv_tallies_estimate(q->pass.tallies, 1, r);
+        before[0] = mcv_scaled(before[0], exponent - r->exponent);
+        changes[0] = mcv_scaled(changes[0], exponent - r->exponent);
+        for (size_t k = 0; k <= outs; k++)
+            compare_grids(k ? &r->outs[k - 1] : &r->integral, before[k], &changes[k]);
+    }
+    return 0;
+}
+
+static int judge(const struct mcv_quadrature *q, struct mcv_error *err)
+{
+    const struct mcv_program *program = q->sweep->program;
+    const struct mcv_integral *r = q->result;
+    const char *or_auto = q->settings.method == MCV_INTEGRATE_AUTO ? "" : ", or use --method auto";
+    size_t which;
+    double excess = mcv_quadrature_excess(q, &which);
+    if (q->doubt)
+        return mcv_fail(err, MCV_UNTRUSTED, "%s", q->doubt);
+    if (!(r->integral.size > 0))
+        return mcv_fail(err, MCV_UNTRUSTED,
+                        "no hit: the integrand was zero at every point tried; check the ranges, narrow them%s",
+                        or_auto);
+    if (r->effective_points < 10 && (double)r->evaluations > 1000 * r->effective_points)
+        return mcv_fail(err, MCV_UNTRUSTED,
+                        "a few points carry the whole sum, so the error means little: the integral "
+                        "may diverge; if not, narrow the ranges or give a proposal%s",
+                        or_auto);
+    if (excess > 1 && (q->settings.tolerance > 0 || q->settings.absolute_tolerance > 0))
+        return mcv_fail(err, MCV_UNTRUSTED,
+                        "tolerance not reached: after %llu evaluations the error of %s is %.2g times "
+                        "too large; raise -n or --tol%s",
+                        (unsigned long long)r->evaluations,
+                        which ? program->names[program->value_count + which - 1] : "the integral", excess, or_auto);
+    return 0;
+}
+
+static int run_method(struct mcv_quadrature *q, struct mcv_cover *cover, struct mcv_error *err)
+{
+    int method = q->settings.method;
+    if (method == MCV_INTEGRATE_GRID)
+        return integrate_grid(q, cover, err);
+    /* Adapting needs points to spare, and a proposal is already what the user wants drawn from. */
+    if (q->settings.cap >= 4 * LEAST_POINTS && method == MCV_INTEGRATE_VEGAS)
+        return mcv_integrate_vegas(q, cover, err);
+    if (q->settings.cap >= 4 * LEAST_POINTS && method == MCV_INTEGRATE_AUTO && !q->sweep->program->has_proposal)
+        return mcv_integrate_auto(q, cover, err);
+    bool random = method == MCV_INTEGRATE_PLAIN || method == MCV_INTEGRATE_VEGAS;
+    mcv_quadrature_restart(q, cover, NULL, random ? MCV_RANDOM_POINTS : MCV_SOBOL_POINTS);
+    return mcv_quadrature_extend(q, UINT64_MAX, err);
+}
+
+int mcv_integrate(struct mcv_job *job, const struct mcv_program *program, const struct mcv_integration *settings,
+                  struct mcv_integral *result, struct mcv_error *err)
+{
+    struct mcv_quadrature q = {mcv_sweep_new(job, program, err), *settings, result};
+    if (!q.sweep)
+        return -1;
+    uint64_t first,
+        cap = settings->cap ? settings->cap : (uint64_t)fmin(fmax(default_effort / q.sweep->cost, least_cap), most_cap);
+    /* The shares meet the tolerance once they are merged. */
+    q.settings.cap = MCV_MAX(mcv_job_share(job, cap, &first), 1);
+    q.settings.tolerance *= sqrt(job->shards);
+    q.settings.absolute_tolerance *= sqrt(job->shards);
+    struct mcv_cover cover = {q.sweep->region};
+    int status = -1;
+    if ((q.pass.tallies = mcv_tallies_new(RANDOM_REPLICATES, program->out_count, err)) && mcv_cover_add(&cover, err) &&
+        !run_method(&q, &cover, err)) {
+        result->evaluations = q.sweep->evaluations;
+        status = judge(&q, err);
+    }
+    free(q.pass.tallies);
+    mcv_pool_release(&cover.pool);
+    mcv_sweep_free(q.sweep);
+    return status;
+}

@@ -1,0 +1,164 @@
+/* Choosing what to sample from. Effort grows fourfold each round, so what is thrown away is a fraction of the whole. */
+#include <math.h>
+
+#include "sample/peaks.h"
+#include "sample/quadrature.h"
+
+enum { FIRST_TRIAL = 1024, MOST_RECORDED = 4000000, MOST_STRATIFIED = 3, MOST_MOVES = 40 };
+
+struct planner {
+    struct mcv_quadrature *q;
+    struct mcv_adapter adapter;
+    struct mcv_cover *best, other;
+    struct mcv_trial trial; /* of the best */
+    uint64_t count;         /* of a trial */
+};
+
+/* Fitting may take a third of the cap. */
+static bool can_afford(const struct planner *p, const struct mcv_cover *cover, uint64_t trials)
+{
+    return p->q->sweep->evaluations + trials * p->count * cover->count <= p->q->settings.cap / 3;
+}
+
+static int adapt(struct planner *p, struct mcv_cover *cover, enum mcv_refit refit, struct mcv_trial *trial,
+                 struct mcv_error *err)
+{
+    return can_afford(p, cover, 1) ? mcv_adapt(&p->adapter, cover, p->count, refit, trial, err) : 0;
+}
+
+/* Refits until the fit has gone all the way and has stopped improving much. */
+static int settle(struct planner *p, struct mcv_cover *cover, enum mcv_refit refit, int most, struct mcv_error *err)
+{
+    struct mcv_trial trial = {.unevenness = INFINITY};
+    for (int round = 0; round < most; round++) {
+        double before = trial.unevenness;
+        if (adapt(p, cover, refit, &trial, err))
+            return -1;
+        if (trial.log_size == -INFINITY ||
+            (!trial.tempered && (trial.unevenness < 0.5 || trial.unevenness > 0.6 * before)))
+            break;
+    }
+    return 0;
+}
+
+/* Keeps the other cover if it is this much more even than the best, or sees mass that the best does not. */
+static int compete(struct planner *p, double margin, struct mcv_error *err)
+{
+    struct mcv_trial trial = {-INFINITY, INFINITY};
+    if (adapt(p, &p->other, MCV_REFIT_NOTHING, &trial, err))
+        return -1;
+    double noise = 4 * sqrt((trial.unevenness + p->trial.unevenness) / (double)p->count) + 0.05;
+    bool sees_less = trial.log_size<p->trial.log_size - noise, sees_more = trial.log_size> p->trial.log_size + noise;
+    if (isinf(margin) || sees_more || (!sees_less && trial.unevenness < margin * p->trial.unevenness)) {
+        struct mcv_cover loser = *p->best;
+        *p->best = p->other;
+        p->other = loser;
+        p->trial = trial;
+    }
+    return 0;
+}
+
+static int try_refit(struct planner *p, enum mcv_refit refit, double margin, struct mcv_error *err)
+{
+    if (!can_afford(p, p->best, 4) || p->trial.unevenness < 1e-3)
+        return 0;
+    if (mcv_cover_copy(&p->other, p->best, err) || (refit != MCV_REFIT_KNOTS && settle(p, &p->other, refit, 12, err)))
+        return -1;
+    return settle(p, &p->other, MCV_REFIT_KNOTS, 5, err) || compete(p, margin, err) ? -1 : 0;
+}
+
+static int use_peaks(struct planner *p, const struct mcv_cover *peaks, bool too_many, struct mcv_error *err)
+{
+    int missed = mcv_peaks_missed(peaks, p->best->patches, p->trial.log_size, err);
+    if (missed < 0)
+        return -1;
+    if (too_many && missed)
+        p->q->doubt = "the integrand has more narrow peaks than can be followed; split the range, and add up the parts";
+    if (!peaks->count || (!missed && (too_many || p->trial.unevenness < 0.1 + (peaks->count > 1))))
+        return 0;
+    /* The peaks' own shapes are often good, and moments from few points would spoil them. */
+    struct mcv_trial trial = {0};
+    if (mcv_cover_copy(&p->other, peaks, err) || adapt(p, &p->other, MCV_REFIT_NOTHING, &trial, err) ||
+        (trial.unevenness > 4 && settle(p, &p->other, MCV_REFIT_PLACE, MOST_MOVES, err)))
+        return -1;
+    return compete(p, missed ? INFINITY : 1 / (double)peaks->count, err);
+}
+
+/* One map for the whole region, unless the peaks need their own. */
+static int first_cover(struct planner *p, struct mcv_error *err)
+{
+    struct mcv_cover peaks = {p->best->region};
+    int too_many = adapt(p, p->best, MCV_REFIT_NOTHING, &p->trial, err)
+                       ? -1
+                       : mcv_peaks_find(&p->adapter, p->trial.log_size, p->q->settings.cap / 16, &peaks, err);
+    mcv_note(p->q->sweep->job, MCV_NOTE_DETAIL, "peaks found: %zu", peaks.count);
+    int result =
+        too_many < 0 || try_refit(p, MCV_REFIT_KNOTS, 0.4, err) || use_peaks(p, &peaks, too_many, err) ? -1 : 0;
+    mcv_pool_release(&peaks.pool);
+    return result;
+}
+
+static bool worth_refitting(const struct planner *p)
+{
+    const struct mcv_quadrature *q = p->q;
+    return mcv_quadrature_excess(q, NULL) > 2 &&
+           4 * p->count * p->best->count * (q->sweep->region.size + 4) <= MOST_RECORDED &&
+           can_afford(p, p->best, 4 * 16);
+}
+
+static int by_cover(struct planner *p, struct mcv_error *err)
+{
+    struct mcv_quadrature *q = p->q;
+    size_t size = q->sweep->region.size;
+    while (p->count < 96 * size && p->count * size < MOST_RECORDED / 4 && can_afford(p, p->best, 32))
+        p->count *= 2;
+    if (first_cover(p, err))
+        return -1;
+    for (;;) {
+        mcv_note(q->sweep->job, MCV_NOTE_DETAIL, "sampling from %zu %s%s, with weights of relative variance %.2g",
+                 p->best->count, p->best->patches->turned ? "turned " : "", p->best->count > 1 ? "maps" : "map",
+                 p->trial.unevenness);
+        mcv_quadrature_restart(q, p->best, NULL, MCV_SOBOL_POINTS);
+        if (mcv_quadrature_extend(q, p->count * 2, err))
+            return -1;
+        /* Where Sobol points do far better than random ones, more of them beat a better fit. */
+        double relative = q->result->integral.error / q->result->integral.size;
+        bool smooth = relative * relative * (double)(q->pass.first * q->pass.replicates) < p->trial.unevenness / 30;
+        if (smooth && mcv_quadrature_excess(q, NULL) < 8 && mcv_quadrature_extend(q, p->count * 8, err))
+            return -1;
+        if (!worth_refitting(p))
+            return mcv_quadrature_extend(q, UINT64_MAX, err);
+        p->count *= 4;
+        if (adapt(p, p->best, MCV_REFIT_NOTHING, &p->trial, err) || try_refit(p, MCV_REFIT_KNOTS, 1, err))
+            return -1;
+        if (p->trial.unevenness > 0.3 &&
+            try_refit(p, size > 1 && size <= MCV_MAX_TURNED ? MCV_REFIT_TURN : MCV_REFIT_PLACE, 0.7, err))
+            return -1;
+    }
+}
+
+int mcv_integrate_auto(struct mcv_quadrature *q, struct mcv_cover *cover, struct mcv_error *err)
+{
+    if (q->sweep->region.size <= MOST_STRATIFIED) {
+        int done = mcv_integrate_stratified(q, err);
+        if (done)
+            return done < 0 ? -1 : 0;
+    }
+    struct planner p = {q, {q->sweep}, cover, {cover->region}, {-INFINITY, INFINITY}, FIRST_TRIAL};
+    int result = by_cover(&p, err);
+    mcv_pool_release(&p.other.pool);
+    mcv_pool_release(&p.adapter.pool);
+    return result;
+}
+
+int mcv_integrate_vegas(struct mcv_quadrature *q, struct mcv_cover *cover, struct mcv_error *err)
+{
+    struct planner p = {q, {q->sweep}, cover, .count = FIRST_TRIAL};
+    int result = 0;
+    for (int round = 0; round < 4 && p.count * (cover->region.size + 4) <= MOST_RECORDED && !result;
+         round++, p.count *= 4)
+        result = settle(&p, cover, MCV_REFIT_KNOTS, 8, err);
+    mcv_pool_release(&p.adapter.pool);
+    mcv_quadrature_restart(q, cover, NULL, MCV_RANDOM_POINTS);
+    return result ? -1 : mcv_quadrature_extend(q, UINT64_MAX, err);
+}

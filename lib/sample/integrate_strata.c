@@ -1,0 +1,65 @@
+/* Integration in few dimensions, over boxes whose bounds prove that nothing is missed. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "sample/quadrature.h"
+#include "sample/strata.h"
+
+enum { FIRST_CUTS = 200, MOST_CUTS = 60000, MOST_OPERATIONS = 10000000 };
+/* Bounds that exceed the integral by more than this leave room for a peak that the points miss. */
+static const double tight_enough = 12;
+
+static bool can_cut(const struct mcv_quadrature *q, const struct mcv_partition *p, size_t cuts)
+{
+    return cuts <= MOST_CUTS && cuts * p->cut_cost <= MOST_OPERATIONS && cuts * 256 <= mcv_quadrature_left(q);
+}
+
+/* Returns as mcv_integrate_stratified. */
+static int refine_and_sample(struct mcv_quadrature *q, struct mcv_partition *p, struct mcv_strata *strata,
+                             struct mcv_error *err)
+{
+    const struct mcv_integral *r = q->result;
+    for (size_t cuts = FIRST_CUTS; can_cut(q, p, cuts); cuts *= 4) {
+        if (mcv_partition_refine(p, cuts, err) || (cuts > 4 * FIRST_CUTS && mcv_partition_trim(p, err) < 0) ||
+            mcv_strata_deal(strata, p, q->sweep->program->out_count, err))
+            return -1;
+        if (!strata->count)
+            continue;
+        mcv_quadrature_restart(q, NULL, strata, MCV_SOBOL_POINTS);
+        if (mcv_quadrature_extend(q, strata->points, err))
+            return -1;
+        double log_size = log(r->integral.size) + r->exponent * M_LN2;
+        double uncovered = mcv_partition_uncovered(p, log_size) * r->integral.size;
+        double allowed = fmax(q->settings.tolerance / 8, 1e-9) * r->integral.size;
+        bool tight = p->log_upper < log_size + log(tight_enough), last = !can_cut(q, p, 4 * cuts);
+        mcv_note(q->sweep->job, MCV_NOTE_DETAIL,
+                 "%zu boxes: their bounds are %.2g times the integral, and leave out %.1g of it", strata->count,
+                 exp(p->log_upper - log_size), uncovered / r->integral.size);
+        if (!tight || (!last && (uncovered > allowed || mcv_quadrature_excess(q, NULL) > 2.5)))
+            continue;
+
+        if (uncovered > fmax(q->settings.tolerance, 1e-6) * r->integral.size) {
+            q->doubt = "the integral diverges, or converges too slowly at a pole or in a tail; check the formula and "
+                       "the ranges, or change variables";
+            q->result->integral.error = INFINITY;
+            return 1;
+        }
+        if (mcv_quadrature_extend(q, UINT64_MAX, err))
+            return -1;
+        q->result->integral.error += uncovered;
+        return 1;
+    }
+    return 0;
+}
+
+int mcv_integrate_stratified(struct mcv_quadrature *q, struct mcv_error *err)
+{
+    struct mcv_partition *partition =
+        mcv_partition_new(q->sweep->program, MCV_AT_BOX, MCV_WANT_FACTOR, MCV_BOUND_MASS, err);
+    struct mcv_strata strata = {0};
+    int result = partition ? refine_and_sample(q, partition, &strata, err) : -1;
+    q->pass.strata = NULL;
+    free(strata.strata);
+    mcv_partition_free(partition);
+    return result;
+}

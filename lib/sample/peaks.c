@@ -1,0 +1,274 @@
+#include "sample/peaks.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sample/ascent.h"
+#include "sample/dive.h"
+
+enum { RANDOM_STARTS = 6, DIVES = 4, MAX_STARTS = 200 };
+
+struct search {
+    struct mcv_sweep *sweep;
+    const struct mcv_region *region;
+    double log_size;
+    struct mcv_cover *found;
+    bool too_many;
+    struct mcv_machine *machine;
+    struct mcv_error *err;
+    bool failed;
+    struct mcv_ascent ascent;
+    double *x, *z, *gradient, *sd, *shape;
+    struct mcv_block block;
+};
+
+/* Of log |f|. The gradient is left in the machine. */
+static double height_at(struct search *s, const double *x)
+{
+    struct mcv_machine *m = s->machine;
+    for (size_t i = 0; i < s->region->size; i++)
+        if (!(x[i] > s->region->low[i] && x[i] < s->region->high[i]))
+            return -INFINITY;
+    memcpy(m->point, x, s->region->size * sizeof *x);
+    mcv_machine_run(m, NULL);
+    s->sweep->evaluations++;
+    s->failed = s->failed || mcv_machine_settle(m, 1, s->err);
+    double height = *m->log_density + log(fabs(*m->factor));
+    return !s->failed && height < INFINITY ? height : -INFINITY;
+}
+
+/* Climbing is done on the whole line, with the Jacobian, which keeps peaks off the edges and off poles. */
+static double from_line(const struct mcv_region *region, size_t i, double z, double *slope, double *pull)
+{
+    double low = region->low[i], high = region->high[i];
+    if (isfinite(high - low)) {
+        double share = 1 / (1 + exp(-z));
+        *slope = (high - low) * share * (1 - share);
+        *pull = 1 - 2 * share;
+        return low + (high - low) * share;
+    }
+    *pull = isfinite(low) || isfinite(high);
+    *slope = isfinite(low) ? exp(z) : isfinite(high) ? -exp(z) : 1;
+    return isfinite(low) ? low + *slope : isfinite(high) ? high + *slope : z;
+}
+
+static double to_line(const struct mcv_region *region, size_t i, double x)
+{
+    double low = region->low[i], high = region->high[i];
+    if (isfinite(high - low))
+        return log((x - low) / (high - x));
+    return isfinite(low) ? log(x - low) : isfinite(high) ? log(high - x) : x;
+}
+
+static double height_on_line(void *context, const double *z, double *gradient)
+{
+    struct search *s = context;
+    double log_jacobian = 0;
+    for (size_t i = 0; i < s->region->size; i++) {
+        s->x[i] = from_line(s->region, i, z[i], &s->sd[i], &gradient[i]);
+        log_jacobian += log(fabs(s->sd[i]));
+    }
+    double height = height_at(s, s->x);
+    for (size_t i = 0; i < s->region->size && height > -INFINITY; i++)
+        gradient[i] += isfinite(s->machine->gradient[i] * s->sd[i]) ? s->machine->gradient[i] * s->sd[i] : 0;
+    return height > -INFINITY ? height + log_jacobian : height;
+}
+
+/* How far along axis i the integrand stays within two sds' fall of `height`. */
+static double reach(struct search *s, size_t i, double height, double step)
+{
+    double centre = s->x[i], inside = 0, outside = INFINITY;
+    for (int tries = 0; tries < 200 && outside > 1.1 * inside && fabs(step) < 1e150; tries++) {
+        s->x[i] = centre + step;
+        if (height_at(s, s->x) > height - 2)
+            inside = fabs(step);
+        else
+            outside = fabs(step);
+        step = copysign(isinf(outside) ? inside * 4 : inside ? sqrt(inside * outside) : outside / 4, step);
+        if (centre + step == centre)
+            break;
+    }
+    s->x[i] = centre;
+    return inside;
+}
+
+static void measure(struct search *s, double height)
+{
+    double guess = 0.3;
+    for (size_t i = 0; i < s->region->size; i++) {
+        double up = reach(s, i, height, guess), down = reach(s, i, height, -fmax(up, 1e-3 * guess));
+        s->sd[i] = fmax((up + down) / 4, fmax(fabs(s->x[i]) * 1e-14, 1e-200));
+        guess = 2 * s->sd[i];
+    }
+}
+
+/* Fills `shape` with minus the second derivatives, in units of sd. Returns whether they show a slanted peak. */
+static bool is_slanted(struct search *s)
+{
+    size_t size = s->region->size;
+    double *h = s->shape, slant = 0;
+    for (size_t i = 0; i < size; i++) {
+        double centre = s->x[i], step = 1e-4 * s->sd[i];
+        for (int side = 0; side < 2; side++) {
+            s->x[i] = centre + (side ? step : -step);
+            bool inside = height_at(s, s->x) > -INFINITY;
+            s->x[i] = centre;
+            if (!inside)
+                return false;
+            for (size_t j = 0; j < size; j++)
+                h[i * size + j] =
+                    side ? (h[i * size + j] - s->machine->gradient[j]) * s->sd[j] / 2e-4 : s->machine->gradient[j];
+        }
+        if (!(h[i * size + i] > 0.2 && h[i * size + i] < 5))
+            return false; /* it is no bell */
+        for (size_t j = 0; j < i; j++) {
+            h[i * size + j] = h[j * size + i] = (h[i * size + j] + h[j * size + i]) / 2;
+            slant = fmax(slant, fabs(h[i * size + j]) / sqrt(h[i * size + i] * h[j * size + j]));
+        }
+    }
+    return slant > 0.4 && slant < 1;
+}
+
+static double log_density_here(struct search *s, const struct mcv_patch *patch)
+{
+    for (size_t i = 0; i < s->region->size * 8; i++)
+        s->block.x[i] = s->x[i / 8];
+    mcv_patch_log_spacing(patch, s->region->size, &s->block, s->block.log_jacobian);
+    return -*s->block.log_jacobian;
+}
+
+/* Climbs from s->x. Returns 1 for a new peak, 0 for none, or -1. */
+static int visit(struct search *s)
+{
+    size_t size = s->region->size;
+    for (size_t i = 0; i < size; i++)
+        s->z[i] = to_line(s->region, i, s->x[i]);
+    if (height_on_line(s, s->z, s->gradient) > -INFINITY)
+        mcv_ascend(&s->ascent, s->z, s->gradient, 1e-4, 60 + 20 * size);
+    height_on_line(s, s->z, s->gradient);
+    double height = height_at(s, s->x), heaviest = s->log_size;
+    if (height == -INFINITY)
+        return s->failed ? -1 : 0;
+    for (const struct mcv_patch *p = s->found->patches; p < s->found->patches + s->found->count; p++) {
+        if (p->log_mass + log_density_here(s, p) > height - 2)
+            return 0;
+        heaviest = fmax(heaviest, p->log_mass);
+    }
+    if (s->found->count == MCV_MAX_PATCHES) {
+        s->too_many = true;
+        return 0;
+    }
+    struct mcv_patch *patch = mcv_cover_add(s->found, s->err);
+    if (!patch)
+        return -1;
+    measure(s, height);
+    mcv_patch_place(patch, s->region, s->x, s->sd);
+    if (size > 1 && size <= MCV_MAX_TURNED && is_slanted(s))
+        mcv_patch_turn(patch, size, s->x, s->sd, s->shape, true);
+    patch->log_mass = height - log_density_here(s, patch);
+    if (!(patch->log_mass > heaviest - 25)) {
+        s->found->count--;
+        return s->failed ? -1 : 0;
+    }
+
+    return s->failed ? -1 : 1;
+}
+
+static void drop_light_patches(struct mcv_cover *cover)
+{
+    double heaviest = -INFINITY;
+    size_t kept = 0;
+    for (size_t c = 0; c < cover->count; c++)
+        heaviest = fmax(heaviest, cover->patches[c].log_mass);
+    for (size_t c = 0; c < cover->count; c++)
+        if (cover->patches[c].log_mass > heaviest - 25)
+            cover->patches[kept++] = cover->patches[c];
+    cover->count = kept;
+    mcv_cover_balance(cover);
+}
+
+/* The recorded point of greatest weight in the k-th of `parts` stretches; a random one if none has any. */
+static void start_from_record(struct search *s, const struct mcv_record *record, size_t k, size_t parts)
+{
+    size_t length = MCV_MAX(record->starts[1] / parts, 1), first = k % parts * length % record->starts[1], best = first;
+    for (size_t j = first; j < first + (k % 2 ? 1 : length); j++)
+        best = record->log_weights[j] > record->log_weights[best] ? j : best;
+    for (size_t i = 0; i < s->region->size; i++)
+        s->x[i] = record->x[i * record->capacity + best];
+}
+
+static int search(struct search *s, const struct mcv_record *record, struct mcv_diver *diver, uint64_t budget)
+{
+    uint64_t end = s->sweep->evaluations + budget;
+    /* Each kind of start goes on for as long as it keeps finding peaks. */
+    for (size_t k = 0, wanted = RANDOM_STARTS; k < wanted && k < MAX_STARTS && s->sweep->evaluations < end; k++) {
+        start_from_record(s, record, k, wanted);
+        int found = visit(s);
+        if (found < 0)
+            return -1;
+        wanted += found && s->found->count > 2 ? RANDOM_STARTS : 0;
+    }
+    for (size_t k = 0, wanted = DIVES; k < wanted && k < MAX_STARTS && s->sweep->evaluations < end; k++) {
+        double heaviest = s->log_size;
+        for (size_t c = 0; c < s->found->count; c++)
+            heaviest = fmax(heaviest, s->found->patches[c].log_mass);
+        int found = mcv_dive(diver, heaviest - 12, s->x, s->err);
+        if (found <= 0)
+            return found;
+        if ((found = visit(s)) < 0)
+            return -1;
+        wanted += found ? DIVES : 0;
+    }
+    return 0;
+}
+
+int mcv_peaks_find(struct mcv_adapter *adapter, double log_size, uint64_t budget, struct mcv_cover *found,
+                   struct mcv_error *err)
+{
+    struct mcv_sweep *sweep = adapter->sweep;
+    size_t size = sweep->region.size, padded = mcv_round_up(size, 8), turned = size <= MCV_MAX_TURNED ? size : 0;
+    struct search s = {sweep, &sweep->region, log_size, found, .err = err};
+    struct mcv_diver *diver = mcv_diver_new(sweep, err);
+    double *memory =
+        diver ? mcv_alloc((MCV_ASCENT_VECTORS + 20) * padded + 32 + turned * turned, sizeof *memory, err) : NULL;
+    int result = -1;
+    if (memory &&
+        (s.machine = mcv_machine_new(sweep->program, MCV_AT_BOX, MCV_WANT_FACTOR | MCV_WANT_GRADIENT, 1, err))) {
+        s.ascent = (struct mcv_ascent){size, height_on_line, NULL, &s, memory};
+        s.x = memory + MCV_ASCENT_VECTORS * padded;
+        s.z = s.x + padded;
+        s.gradient = s.z + padded;
+        s.sd = s.gradient + padded;
+        double *rest = s.sd + 9 * padded;
+        s.block = (struct mcv_block){8, 8, s.sd + padded, rest, rest + 8, rest + 16};
+        s.shape = rest + 8 * padded + 32;
+        result = search(&s, &adapter->record, diver, budget) ? -1 : s.too_many;
+        drop_light_patches(found);
+    }
+    mcv_machine_free(s.machine);
+    mcv_diver_free(diver);
+    free(memory);
+    return result;
+}
+
+int mcv_peaks_missed(const struct mcv_cover *found, const struct mcv_patch *patch, double log_size,
+                     struct mcv_error *err)
+{
+    size_t size = found->region.size;
+    double *memory = mcv_alloc(9 * size + 40, sizeof *memory, err);
+    if (!memory)
+        return -1;
+    struct search s = {.region = &found->region,
+                       .x = memory + 8 * size + 32,
+                       .block = {8, 8, memory + 32, memory, memory + 8, memory + 16}};
+    bool missed = false;
+    for (const struct mcv_patch *peak = found->patches; peak < found->patches + found->count; peak++) {
+        for (size_t i = 0; i < size; i++)
+            s.x[i] = peak->turned ? peak->origin[i] : peak->axes[i].centre;
+        double log_weight = peak->log_mass + log_density_here(&s, peak) - log_density_here(&s, patch);
+        missed |= !(log_weight < log_size + log(100));
+    }
+    free(memory);
+    return missed;
+}

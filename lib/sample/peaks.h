@@ -1,0 +1,13 @@
+/* The search for mass that samples miss: interval bounds say where it could be, and the gradient leads to it. */
+#pragma once
+#include "sample/adapt.h"
+
+/* Gives `found`, which is empty, a patch for each peak, starting from the points of the adapter's last trial.
+ * `log_size` is what that made of the integral of |f|. It spends about `budget` evaluations at most.
+ * Returns 0, 1 if there are more peaks than a cover can hold, or -1. */
+int mcv_peaks_find(struct mcv_adapter *adapter, double log_size, uint64_t budget, struct mcv_cover *found,
+                   struct mcv_error *err) MCV_MUST_USE;
+
+/* Whether points from `patch` would seldom reach one of the peaks: 1, 0, or -1. */
+int mcv_peaks_missed(const struct mcv_cover *found, const struct mcv_patch *patch, double log_size,
+                     struct mcv_error *err) MCV_MUST_USE;

@@ -1,0 +1,32 @@
+/* What the methods of integration share: replicates that grow until the error is small enough. */
+#pragma once
+#include "sample/integrate.h"
+#include "sample/sweep.h"
+
+struct mcv_quadrature {
+    struct mcv_sweep *sweep;
+    struct mcv_integration settings; /* of this share of the job */
+    struct mcv_integral *result;
+    struct mcv_pass pass; /* `first` counts the points that each replicate has */
+    const char *doubt;    /* why the result is not to be trusted, whatever its error */
+};
+
+static inline uint64_t mcv_quadrature_left(const struct mcv_quadrature *q)
+{
+    return q->settings.cap - MCV_MIN(q->sweep->evaluations, q->settings.cap);
+}
+
+/* Forgets the points so far. One of `cover` and `strata` is NULL. */
+void mcv_quadrature_restart(struct mcv_quadrature *q, const struct mcv_cover *cover, const struct mcv_strata *strata,
+                            enum mcv_point_kind kind);
+/* Adds points until the tolerance is met, the cap is reached, or each replicate has `most`. */
+int mcv_quadrature_extend(struct mcv_quadrature *q, uint64_t most, struct mcv_error *err) MCV_MUST_USE;
+/* The largest ratio of an error to its tolerance; `which` may be NULL, and gets 0 for the integral or k + 1 for out k.
+ */
+double mcv_quadrature_excess(const struct mcv_quadrature *q, size_t *which);
+
+/* The methods that adapt. */
+int mcv_integrate_vegas(struct mcv_quadrature *q, struct mcv_cover *cover, struct mcv_error *err) MCV_MUST_USE;
+int mcv_integrate_auto(struct mcv_quadrature *q, struct mcv_cover *cover, struct mcv_error *err) MCV_MUST_USE;
+/* Returns 1 if it has integrated, 0 if the bounds are too loose for it, or -1. */
+int mcv_integrate_stratified(struct mcv_quadrature *q, struct mcv_error *err) MCV_MUST_USE;

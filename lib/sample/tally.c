@@ -1,0 +1,121 @@
+#include "sample/tally.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "sample/cubature_kernel.h"
+
+double mcv_scaled(double value, double exponent)
+{
+    return ldexp(value, (int)fmin(fmax(exponent, -5000), 5000));
+}
+
+struct mcv_tally *mcv_tallies_new(size_t count, size_t out_count, struct mcv_error *err)
+{
+    struct mcv_tally *tallies = mcv_alloc(count, sizeof *tallies + out_count * sizeof *tallies->outs, err);
+    for (size_t i = 0; tallies && i < count; i++) {
+        tallies[i].out_count = out_count;
+        tallies[i].outs = (struct mcv_out_tally *)(tallies + count) + i * out_count;
+        mcv_tally_clear(&tallies[i]);
+    }
+    return tallies;
+}
+
+void mcv_tally_clear(struct mcv_tally *tally)
+{
+    *tally = (struct mcv_tally){-INFINITY, .out_count = tally->out_count, .outs = tally->outs};
+    for (size_t k = 0; k < tally->out_count; k++)
+        tally->outs[k] = (struct mcv_out_tally){0, 0, INFINITY, -INFINITY};
+}
+
+static void add_out(struct mcv_out_tally *into, struct mcv_out_tally from, double scale)
+{
+    into->sum += from.sum * scale;
+    into->squares += from.squares * scale;
+    into->least = MCV_MIN(into->least, from.least);
+    into->most = MCV_MAX(into->most, from.most);
+}
+
+/* Adds all but the outs, and returns the factor that brings those to the tally's units. */
+static double add_weights(struct mcv_tally *into, const struct mcv_tally *from)
+{
+    into->count += from->count;
+    if (from->exponent > into->exponent) {
+        double shrink = mcv_scaled(1, into->exponent - from->exponent);
+        into->exponent = from->exponent;
+        into->sum *= shrink;
+        into->size *= shrink;
+        into->squares *= shrink * shrink;
+        for (size_t k = 0; k < into->out_count; k++) {
+            into->outs[k].sum *= shrink;
+            into->outs[k].squares *= shrink;
+        }
+    }
+    double scale = from->exponent == into->exponent ? 1 : mcv_scaled(1, from->exponent - into->exponent);
+    into->sum += from->sum * scale;
+    into->size += from->size * scale;
+    into->squares += from->squares * scale * scale;
+    return scale;
+}
+
+void mcv_tally_merge(struct mcv_tally *into, const struct mcv_tally *from)
+{
+    double scale = add_weights(into, from);
+    for (size_t k = 0; k < into->out_count; k++)
+        add_out(&into->outs[k], from->outs[k], scale);
+}
+
+void mcv_tally_add(struct mcv_tally *tally, const double *weights, double exponent, const double *outs, size_t count,
+                   size_t lanes)
+{
+    const struct mcv_cubature_kernels *kernels = MCV_KERNELS(mcv_cubature_kernels);
+    double sums[4];
+    kernels->sums(weights, NULL, mcv_round_up(count, 8), sums);
+    double scale = add_weights(tally, &(struct mcv_tally){exponent, (double)count, sums[0], sums[1], sums[2]});
+    for (size_t k = 0; k < tally->out_count; k++) {
+        kernels->sums(weights, outs + k * lanes, mcv_round_up(count, 8), sums);
+        add_out(&tally->outs[k], (struct mcv_out_tally){sums[0], sums[1], sums[2], sums[3]}, scale);
+    }
+}
+
+/* Of a total of `count` terms with this sum of squared deviations. It is the sd of Student's t, since the spread is
+ * itself an estimate. */
+static double error_of_total(double root_squares, size_t count)
+{
+    return count > 3 ? root_squares * sqrt((double)count / (double)(count - 3)) : INFINITY;
+}
+
+static struct mcv_estimate estimate_out(const struct mcv_tally *tallies, size_t count, const struct mcv_tally *all,
+                                        size_t k)
+{
+    struct mcv_out_tally total = {0, 0, INFINITY, -INFINITY};
+    for (size_t i = 0; i < count; i++)
+        add_out(&total, tallies[i].outs[k], mcv_scaled(1, tallies[i].exponent - all->exponent));
+    if (total.least == total.most)
+        return (struct mcv_estimate){total.least, 0, fabs(total.least)};
+    double mean = total.sum / all->sum, spread = 0;
+    for (size_t i = 0; i < count; i++)
+        spread = hypot(spread,
+                       mcv_scaled(tallies[i].outs[k].sum - mean * tallies[i].sum, tallies[i].exponent - all->exponent));
+    return (struct mcv_estimate){mean, error_of_total(spread, count) / fabs(all->sum), sqrt(total.squares / all->size)};
+}
+
+void mcv_tallies_estimate(const struct mcv_tally *tallies, size_t count, struct mcv_integral *result)
+{
+    struct mcv_tally all = {-INFINITY};
+    for (size_t i = 0; i < count; i++)
+        add_weights(&all, &tallies[i]);
+    if (all.size == 0)
+        all.exponent = 0;
+    double mean = all.sum / all.count, spread = 0;
+    for (size_t i = 0; i < count; i++)
+        spread =
+            hypot(spread, mcv_scaled(tallies[i].sum, tallies[i].exponent - all.exponent) - mean * tallies[i].count);
+    double rounding = all.size * DBL_EPSILON * (4 + fabs(all.exponent));
+    result->exponent = all.exponent;
+    result->integral =
+        (struct mcv_estimate){mean, fmax(error_of_total(spread, count), rounding) / all.count, all.size / all.count};
+    result->effective_points = all.size > 0 ? all.size * all.size / all.squares : 0;
+    for (size_t k = 0; result->outs && k < tallies->out_count; k++)
+        result->outs[k] = estimate_out(tallies, count, &all, k);
+}

@@ -1,0 +1,151 @@
+#!/bin/bash
+# shellcheck source=tests/cli/harness.sh
+. "$(dirname "$0")/harness.sh"
+
+# agrees ROW EXACT FILE: within five reported errors.
+agrees() {
+    near "$(cell "$1" estimate "$3")" "$2" "$(cell "$1" stderr "$3" | awk '{ print 5 * $1 + 1e-300 }')"
+}
+
+# integrates EXACT ARGUMENT...
+integrates() {
+    mcint -s 1 -j 1 --tol 2e-3 "${@:2}" >result
+    agrees integral "$1" result
+}
+
+test_every_method_finds_an_ellipse_and_a_gaussian() {
+    for method in auto plain vegas qmc grid; do
+        integrates 18.84955592 --method $method 'x^2/9 + y^2/4 < 1' x=-4:4 y=-4:4
+        integrates 0.886226925452758 --method $method 'exp(-x^2)' x=0:inf
+    done
+}
+
+test_the_default_tolerance() {
+    mcint -s 1 'x^2/9 + y^2/4 < 1' x=-4:4 y=-4:4 >result
+    equal "$(head -n 1 result)" $'name\testimate\tstderr\tevals'
+    near "$(cell integral estimate result)" 18.84955592 0.02
+    holds "$(cell integral stderr result) < 2.01e-4 * 18.85"
+}
+
+test_the_grid_is_the_midpoint_sum() {
+    mcint --method grid --tol 0 -n 2 'x^2' x=0:1 >result
+    equal "$(cell integral estimate result)" 0.3125
+}
+
+test_mass_that_samples_miss() {
+    integrates 800 'x * normal_pdf(x, 800, 1)' x=-inf:inf
+    integrates 9.865876450377e-10 'var x ~ normal(0, 1); x > 6'
+    integrates 9.865876450377e-10 'var x[4] ~ normal(0, 1); sum(x) > 12'
+    integrates 2 '1 + prod(normal_pdf(x, 0.37, 1e-4))' 'x[5]=0:1'
+    integrates 3 'prod(normal_pdf(x, -40, 0.01)) + 2 * prod(normal_pdf(x, 25, 3))' 'x[6]=-inf:inf'
+    integrates 4.934802200544679 'sum((x - 300)^2) < 1' 'x[4]=-1e4:1e4'
+}
+
+test_poles_tails_signs_and_many_dimensions() {
+    integrates -4 'log(x) / sqrt(x)' x=0:1
+    integrates 3.14159265358979 '(1 + x^2 + y^2)^-2' x=-inf:inf y=-inf:inf
+    integrates 0 'sin(x[1]) * exp(-sum(x^2))' 'x[4]=-inf:inf'
+    integrates 1 'prod(1 + (x - 0.5) / (1..200))' 'x[200]=0:1'
+}
+
+test_constraints_have_their_volumes() {
+    integrates 0.5 1 a=0:1 b=0:1-a
+    integrates 0.1666666666666667 'var p[4] in simplex'
+    integrates 1 'var m[3] in ordered ~ normal(0, 1)'
+    integrates 1 'var m[2] in ordered ~ beta(2, 2)'
+    integrates 1 'var a ~ exponential(1); var b in a:inf ~ normal(0, 2)'
+}
+
+test_integers_are_summed() {
+    integrates 6 'a + b == 7' a=1..6 b=1..6
+    integrates 3.5 'var k ~ poisson(3.5); k'
+    integrates 146 'sum(d) == 14' 'd[4]=1..6'
+}
+
+test_proposals() {
+    integrates 1.772453850905516 'propose x ~ cauchy(0, 1); exp(-x^2)' x=-inf:inf
+    integrates 2 'propose x ~ gamma(2, 0.8); x^2 * exp(-x)' x=0:inf
+    exits 2 'never gives x from' mcint 'propose x ~ uniform(0, 1); exp(-x^2)' x=-inf:inf
+}
+
+test_evidence_that_underflows() {
+    awk 'BEGIN { print "y"; for (i = 0; i < 1000; i++) print 3 + (i % 2 ? 1 : -1) }' >data.tsv
+    mcint -s 1 'var m; y ~ normal(m, 1); out mean = m; out square = (m - 3)^2' data.tsv >result
+    agrees log_integral -1421.473472310959 result
+    agrees mean 3 result
+    agrees square 0.001 result
+}
+
+test_results_of_very_different_size() {
+    mcint 'out a=1; out b=1e60' x=0:1 >result
+    equal "$(cell a estimate result) $(cell b estimate result)" '1 1e+60'
+}
+
+test_errors_are_honest() {
+    seq 100 | sed '1i run' >runs.tsv
+    for arguments in 'auto x[2]=0:1' 'auto x[5]=0:1' 'plain x[3]=0:1'; do
+        mcint -s 1 -j 1 --tol 5e-3 --each runs.tsv --method "${arguments% *}" 'prod(1.5 * sqrt(x))' "${arguments#* }" |
+            awk 'NR > 1 { print (($3 - 1) / $4)^2 }' >squares
+        near "$(mean <squares)" 1 0.5
+    done
+}
+
+test_untrusted_runs_say_so() {
+    exits 3 diverges mcint '1/x^2' x=0:1
+    exits 3 diverges mcint '1/x' x=1:inf
+    exits 3 'no hit' mcint -n 1e5 'x > 2' x=0:1
+    exits 3 'tolerance not reached.*raise -n' mcint -n 1000 --method plain 'x' x=0:1
+    holds "$(cell integral evals stdout) <= 1000 && $(cell integral evals stdout) > 900"
+}
+
+test_bad_programs() {
+    exits 2 'range inf:0 of x is reversed' mcint 'exp(-x^2)' x=inf:0
+    exits 2 'log\(-[0-9.e-]+\) is not defined, at x=-' mcint 'log(x)' x=-1:1
+    exits 2 "unknown name 'y'" mcint 'x * y' x=0:1
+    [[ ! -s stdout ]]
+}
+
+test_threads_do_not_change_the_bytes() {
+    for method in auto plain; do
+        for threads in 1 4; do
+            mcint -s 5 -j $threads --method $method --tol 0 -n 4e5 'sum(x^2) < 1; out r = x[1]^2' 'x[4]=-1:1' >$threads
+        done
+        cmp 1 4
+    done
+}
+
+test_each_and_merge() {
+    printf 'label;c\n"a b";0,5\nc;2\n' >sweep.csv
+    for k in 1 2 3; do
+        mcint -s 1 --shard $k/3 --each sweep.csv 'c = 9; logp += -c * x - 900' x=0:inf >part$k
+    done
+    [[ $(cat part1) != "$(cat part2)" ]]
+    mcint --merge part1 part2 part3 >whole
+    equal "$(cut -f 1-3 whole | sed -n '1p;3p' | paste -sd ' ')" $'label\tc\tname a b\t0,5\tlog_integral'
+    near "$(column estimate whole | sed -n 2p)" -899.30685282 0.001
+    printf 'name\testimate\tstderr\tevals\nintegral\t1\t0.4\t30\nintegral\t5\t1.6\t10\n' | mcint --merge --digits 6 >pooled
+    equal "$(tail -n 1 pooled)" $'integral\t2\t0.5\t40'
+    exits 1 'not a table of integrals' mcint --merge sweep.csv
+}
+
+test_means_over_rows() {
+    printf 'x\tsex\n1\tF\n2\tM\n6\tF\n' | mcint --digits 6 x >result
+    equal "$(tail -n 1 result)" $'integral\t3\t1.52753\t3'
+    printf 'x\tsex\n1\tF\n2\tM\n6\tF\n' | mcint 'sex == "F"; out given = x' >result
+    equal "$(cell given estimate result)" 3.5
+    printf 'x\t.log_weight\n1\t-2000\n5\t-1998.90138771133189\n' | mcint x >result
+    near "$(cell integral estimate result)" 4 1e-9
+    printf 'x\n1\nNA\n3\n' >gap.tsv
+    exits 1 'gap.tsv:3: column x: the value is missing' mcint x gap.tsv
+    awk 'BEGIN { print "x\t.log_weight"; for (i = 0; i < 999; i++) print i "\t" 9 * i }' >collapsed.tsv
+    exits 3 collapsed mcint x collapsed.tsv
+}
+
+# For an AR(1) series with coefficient 0.9 and innovations of variance 1/12, the mean's sd is 10 / sqrt(12 n).
+test_autocorrelation_widens_the_error() {
+    awk 'BEGIN { print "x\t.chain"; r = 1; for (i = 0; i < 30000; i++) {
+        r = r * 16807 % 2147483647; x = 0.9 * x + r / 2147483647 - 0.5; print x "\t" int(i / 10000) } }' | mcint x >result
+    near "$(cell integral stderr result)" 0.01667 0.003
+}
+
+run_tests "$@"
