@@ -16,7 +16,7 @@ static int make_room(struct mcv_adapter *a, size_t count, struct mcv_error *err)
     size_t turned = size <= MCV_MAX_TURNED ? size : 0;
     a->record.x = mcv_pool_adopt(
         &a->pool, mcv_alloc_raw((size + 5) * count + 2 * size + turned * turned, sizeof(double), err), err);
-    if (!a->record.x || !(a->record.bins = mcv_pool_adopt(&a->pool, mcv_alloc_raw(size, count, err), err)))
+    if (!a->record.x || !(a->record.bins = mcv_pool_adopt(&a->pool, mcv_alloc_raw(size * count, sizeof(uint16_t), err), err)))
         return -1;
     a->record.capacity = count;
     a->record.log_weights = a->record.x + size * count;
@@ -54,16 +54,16 @@ static void refit_knots(const struct sample *s, struct mcv_patch *patch, size_t 
 {
     const struct mcv_record *record = &s->adapter->record;
     /* The noise of all axes together should add little variance. */
-    double reach = fmin(fmax(6 * MCV_BINS * (double)size / s->effective, 1), MCV_BINS / 6.0);
+    double parts = (double)mcv_bins(size), reach = fmin(fmax(6 * parts * (double)size / s->effective, 1), parts / 6);
     double kept = fmin(0.01 / (double)size + 60 * sqrt((double)size) / s->effective, 1);
     /* Squares lead to the least variance, but only even weights give them steadily. */
     bool squared = s->effective > 0.12 * (double)s->count;
     for (size_t i = 0; i < size; i++) {
-        const uint8_t *bins = record->bins + i * record->capacity + s->first;
-        double masses[MCV_BINS] = {0};
+        const uint16_t *bins = record->bins + i * record->capacity + s->first;
+        double masses[MCV_MAX_BINS] = {0};
         for (size_t k = 0; k < s->count; k++)
             masses[bins[k]] += s->weights[k] * (squared ? s->weights[k] : 1);
-        mcv_axis_refit(&patch->axes[i], masses, (size_t)reach, kept, squared);
+        mcv_axis_refit(&patch->axes[i], masses, mcv_bins(size), (size_t)reach, kept, squared);
     }
 }
 

@@ -36,7 +36,7 @@ struct mcv_patch *mcv_cover_add(struct mcv_cover *cover, struct mcv_error *err)
     size_t size = cover->region.size, turned = size <= MCV_MAX_TURNED ? size : 0;
     struct mcv_patch *patch = &cover->patches[cover->count];
     struct mcv_axis *axes = mcv_pool_alloc(&cover->pool, size, sizeof *axes, err);
-    size_t doubles = size * (MCV_BINS + 2) + turned * (1 + 2 * turned);
+    size_t doubles = size * (mcv_bins(size) + 2) + turned * (1 + 2 * turned);
     double *memory = axes ? mcv_pool_adopt(&cover->pool, mcv_alloc_raw(doubles, sizeof *memory, err), err) : NULL;
     if (!memory)
         return NULL;
@@ -44,7 +44,7 @@ struct mcv_patch *mcv_cover_add(struct mcv_cover *cover, struct mcv_error *err)
     *patch = (struct mcv_patch){axes, false, memory, memory + turned, memory + turned * (1 + turned)};
     for (size_t i = 0; i < size; i++) {
         double low = cover->region.low[i], high = cover->region.high[i];
-        axes[i] = (struct mcv_axis){low, high - low, false, 1, memory + turned * (1 + 2 * turned) + i * (MCV_BINS + 2)};
+        axes[i] = (struct mcv_axis){low, high - low, false, 1, memory + turned * (1 + 2 * turned) + i * (mcv_bins(size) + 2)};
         axes[i].knots[0] = 0;
         axes[i].knots[1] = 1;
         double centre = fmin(fmax(0, low), high);
@@ -99,23 +99,23 @@ double mcv_cover_shares(const struct mcv_cover *cover)
     return total;
 }
 
-static void set_bell(struct mcv_axis *axis, double centre, double sd, double low, double high)
+static void set_bell(struct mcv_axis *axis, size_t bins, double centre, double sd, double low, double high)
 {
     set_axis(axis, centre, bell_scale * sd, low, high);
     double first = erfc((centre - low) / sd * M_SQRT1_2) / 2, last = erfc((centre - high) / sd * M_SQRT1_2) / 2;
-    axis->bins = MCV_BINS;
-    axis->knots[MCV_BINS] = axis->knots[MCV_BINS + 1] = axis->knots[1];
+    axis->bins = bins;
+    axis->knots[bins] = axis->knots[bins + 1] = axis->knots[1];
     /* The end bins reach out to the ends of the range, so they are left less of the bell than the others. */
-    for (int k = 1; k < MCV_BINS; k++)
+    for (size_t k = 1; k < bins; k++)
         axis->knots[k] =
-            tailed_t(mcv_normal_quantile(first + (last - first) * (k - 0.9) / (MCV_BINS - 1.8)) / bell_scale);
+            tailed_t(mcv_normal_quantile(first + (last - first) * (k - 0.9) / (bins - 1.8)) / bell_scale);
 }
 
 void mcv_patch_place(struct mcv_patch *patch, const struct mcv_region *region, const double *centre, const double *sd)
 {
     patch->turned = false;
     for (size_t i = 0; i < region->size; i++)
-        set_bell(&patch->axes[i], fmin(fmax(centre[i], region->low[i]), region->high[i]), sd[i], region->low[i],
+        set_bell(&patch->axes[i], mcv_bins(region->size), fmin(fmax(centre[i], region->low[i]), region->high[i]), sd[i], region->low[i],
                  region->high[i]);
     add_up_scales(patch, region->size);
 }
@@ -140,7 +140,7 @@ void mcv_patch_turn(struct mcv_patch *patch, size_t size, const double *centre, 
     for (size_t k = 0; k < size; k++) {
         const double *row = shape + k * size;
         double eigenvalue = sqrt(linear->dot(row, row, size));
-        set_bell(&patch->axes[k], 0, pow(eigenvalue, inverted ? -0.5 : 0.5), -INFINITY, INFINITY);
+        set_bell(&patch->axes[k], mcv_bins(size), 0, pow(eigenvalue, inverted ? -0.5 : 0.5), -INFINITY, INFINITY);
         for (size_t i = 0; i < size; i++) {
             patch->matrix[i * size + k] = row[i] / eigenvalue * sd[i];
             patch->inverse[k * size + i] = row[i] / eigenvalue / sd[i];
@@ -153,31 +153,31 @@ void mcv_patch_turn(struct mcv_patch *patch, size_t size, const double *centre, 
     }
 }
 
-void mcv_axis_refit(struct mcv_axis *axis, double *masses, size_t reach, double kept, bool squared)
+void mcv_axis_refit(struct mcv_axis *axis, double *masses, size_t bins, size_t reach, double kept, bool squared)
 {
-    double old[MCV_BINS + 1], below[MCV_BINS + 1] = {0}, total = 0;
-    for (size_t k = 0; k <= MCV_BINS; k++)
+    double old[MCV_MAX_BINS + 1], below[MCV_MAX_BINS + 1] = {0}, total = 0;
+    for (size_t k = 0; k <= bins; k++)
         old[k] =
-            axis->bins > 1 ? axis->knots[k] : axis->knots[0] + (axis->knots[1] - axis->knots[0]) * (double)k / MCV_BINS;
-    for (size_t k = 0; k < MCV_BINS; k++)
+            axis->bins > 1 ? axis->knots[k] : axis->knots[0] + (axis->knots[1] - axis->knots[0]) * (double)k / bins;
+    for (size_t k = 0; k < bins; k++)
         below[k + 1] = below[k] + masses[k];
-    if (!(below[MCV_BINS] > 0))
+    if (!(below[bins] > 0))
         return;
     /* The window narrows toward the ends, where tails and poles change fastest. */
-    for (size_t k = 0; k < MCV_BINS; k++) {
-        size_t half = MCV_MIN(reach, MCV_MIN(k, MCV_BINS - 1 - k));
-        double share = (below[k + half + 1] - below[k - half]) / (double)(2 * half + 1) / below[MCV_BINS];
-        total += masses[k] = (squared ? sqrt(fmax(share, 0) / MCV_BINS) : fmax(share, 0)) + kept / MCV_BINS;
+    for (size_t k = 0; k < bins; k++) {
+        size_t half = MCV_MIN(reach, MCV_MIN(k, bins - 1 - k));
+        double share = (below[k + half + 1] - below[k - half]) / (double)(2 * half + 1) / below[bins];
+        total += masses[k] = (squared ? sqrt(fmax(share, 0) / bins) : fmax(share, 0)) + kept / bins;
     }
     double passed = 0;
-    for (size_t k = 1, from = 0; k < MCV_BINS; k++) {
-        double wanted = total * (double)k / MCV_BINS;
-        while (from < MCV_BINS - 1 && passed + masses[from] < wanted)
+    for (size_t k = 1, from = 0; k < bins; k++) {
+        double wanted = total * (double)k / bins;
+        while (from < bins - 1 && passed + masses[from] < wanted)
             passed += masses[from++];
         axis->knots[k] = old[from] + (old[from + 1] - old[from]) * (wanted - passed) / masses[from];
     }
-    axis->bins = MCV_BINS;
-    axis->knots[MCV_BINS] = axis->knots[MCV_BINS + 1] = old[MCV_BINS];
+    axis->bins = bins;
+    axis->knots[bins] = axis->knots[bins + 1] = old[bins];
 }
 
 static void fill(double *to, double value, size_t count)

@@ -4,15 +4,20 @@
 #include "base/memory.h"
 #include "sample/cubature_kernel.h"
 
-enum { MCV_MAX_PATCHES = 32, MCV_MAX_TURNED = 64, MCV_MAX_HALVINGS = 6, MCV_BINS = 256 };
+enum { MCV_MAX_PATCHES = 32, MCV_MAX_TURNED = 64, MCV_MAX_HALVINGS = 6, MCV_MAX_BINS = 1024 };
 
 struct mcv_region {
     size_t size;
     const double *low, *high;
 };
 
-struct mcv_patch {
-    struct mcv_axis *axes;
+/* The two end bins of a tailed axis are mostly wasted, which adds up over many axes. */
+static inline size_t mcv_bins(size_t dimensions)
+{
+return dimensions > 7 ? MCV_MAX_BINS : MCV_MAX_BINS / 4;
+}
+
+struct mcv_patch { struct mcv_axis *axes;
     bool turned;
     double *origin, *matrix, *inverse; /* if turned: x = origin + matrix * axes, both stored by rows */
     double log_scale;                  /* of the axes and the matrix together */
@@ -42,10 +47,10 @@ void mcv_patch_place(struct mcv_patch *patch, const struct mcv_region *region, c
 /* The same along the principal axes of `shape`, which is destroyed: the covariance in units of sd, or its inverse. */
 void mcv_patch_turn(struct mcv_patch *patch, size_t size, const double *centre, const double *sd, double *shape,
                     bool inverted);
-/* Moves the knots so that each bin holds as much. `masses`, one for each of MCV_BINS equal parts of u, is destroyed;
+/* Moves the knots so that each bin holds as much. `masses`, one for each of `bins` equal parts of u, is destroyed;
  * they are smoothed over up to `reach` neighbours on each side, and if `squared` their roots are taken. About the share
  * `kept` of the old density stays. */
-void mcv_axis_refit(struct mcv_axis *axis, double *masses, size_t reach, double kept, bool squared);
+void mcv_axis_refit(struct mcv_axis *axis, double *masses, size_t bins, size_t reach, double kept, bool squared);
 
 /* A block of points. Coordinate i of point k is at [i * lanes + k]. */
 struct mcv_block {

@@ -136,6 +136,32 @@ static int integrate_grid(struct mcv_quadrature *q, const struct mcv_cover *cove
     return 0;
 }
 
+/* How many points there are, if every unknown is an integer. */
+static double lattice_points(const struct mcv_program *program)
+{
+    double points = program->has_proposal ? INFINITY : 1;
+    for (size_t k = 0; k < program->unknown_count; k++)
+        points *= program->unknowns[k].integer ? 1 : INFINITY;
+    for (size_t i = 0; i < program->free_count; i++)
+        points *= program->box_high[i] - program->box_low[i];
+    return points;
+}
+
+static int sum_exactly(struct mcv_quadrature *q, const struct mcv_cover *cover, struct mcv_error *err)
+{
+    struct mcv_integral *r = q->result;
+    mcv_quadrature_restart(q, cover, NULL, MCV_GRID_POINTS);
+    q->pass.count = (uint64_t)lattice_points(q->sweep->program);
+    if (mcv_sweep_run(q->sweep, &q->pass, err))
+        return -1;
+    mcv_tallies_estimate(q->pass.tallies, 1, r);
+    q->exact = true;
+    r->integral.error = r->integral.size * 1e-13;
+    for (size_t k = 0; k < q->sweep->program->out_count; k++)
+        r->outs[k].error = fmin(r->outs[k].error, r->outs[k].size * 1e-13);
+    return 0;
+}
+
 static int judge(const struct mcv_quadrature *q, struct mcv_error *err)
 {
     const struct mcv_program *program = q->sweep->program;
@@ -143,7 +169,8 @@ static int judge(const struct mcv_quadrature *q, struct mcv_error *err)
     const char *or_auto = q->settings.method == MCV_INTEGRATE_AUTO ? "" : ", or use --method auto";
     size_t which;
     double excess = mcv_quadrature_excess(q, &which);
-    if (q->doubt)
+    if (q->exact) return 0;
+ if (q->doubt)
         return mcv_fail(err, MCV_UNTRUSTED, "%s", q->doubt);
     if (!(r->integral.size > 0))
         return mcv_fail(err, MCV_UNTRUSTED,
@@ -166,7 +193,9 @@ static int judge(const struct mcv_quadrature *q, struct mcv_error *err)
 static int run_method(struct mcv_quadrature *q, struct mcv_cover *cover, struct mcv_error *err)
 {
     int method = q->settings.method;
-    if (method == MCV_INTEGRATE_GRID)
+    if ((method == MCV_INTEGRATE_AUTO || method == MCV_INTEGRATE_GRID) && !q->sweep->program->has_noise &&
+lattice_points(q->sweep->program) <= (double)q->settings.cap) return sum_exactly(q, cover, err);
+if (method == MCV_INTEGRATE_GRID)
         return integrate_grid(q, cover, err);
     /* Adapting needs points to spare, and a proposal is already what the user wants drawn from. */
     if (q->settings.cap >= 4 * LEAST_POINTS && method == MCV_INTEGRATE_VEGAS)

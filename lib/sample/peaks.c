@@ -15,6 +15,8 @@ struct search {
     double log_size;
     struct mcv_cover *found;
     bool too_many;
+bool walled; /* the point being measured is cut off by a region where the integrand is zero */
+double walled_heights[MCV_MAX_PATCHES]; /* of the patches at such points; NaN for the others */
     struct mcv_machine *machine;
     struct mcv_error *err;
     bool failed;
@@ -79,9 +81,13 @@ static double height_on_line(void *context, const double *z, double *gradient)
 static double reach(struct search *s, size_t i, double height, double step)
 {
     double centre = s->x[i], inside = 0, outside = INFINITY;
+ bool walled = false;
     for (int tries = 0; tries < 200 && outside > 1.1 * inside && fabs(step) < 1e150; tries++) {
         s->x[i] = centre + step;
-        if (height_at(s, s->x) > height - 2)
+        double there = height_at(s, s->x);
+bool in_region = s->x[i] > s->region->low[i] && s->x[i] < s->region->high[i];
+if (there <= height - 2) walled = there == -INFINITY && in_region;
+if (there > height - 2)
             inside = fabs(step);
         else
             outside = fabs(step);
@@ -90,17 +96,45 @@ static double reach(struct search *s, size_t i, double height, double step)
             break;
     }
     s->x[i] = centre;
-    return inside;
+ s->walled |= walled;
+ return inside;
 }
 
+/* A climb that ends at a wall says little of the width, so the point is then moved to the middle along each axis. */
 static void measure(struct search *s, double height)
 {
-    double guess = 0.3;
-    for (size_t i = 0; i < s->region->size; i++) {
-        double up = reach(s, i, height, guess), down = reach(s, i, height, -fmax(up, 1e-3 * guess));
-        s->sd[i] = fmax((up + down) / 4, fmax(fabs(s->x[i]) * 1e-14, 1e-200));
-        guess = 2 * s->sd[i];
+    s->walled = false;
+    for (int round = 0; round < (s->walled ? 4 : 1); round++) {
+        double guess = 0.3;
+        for (size_t i = 0; i < s->region->size; i++) {
+            double up = reach(s, i, height, guess), down = reach(s, i, height, -fmax(up, 1e-3 * guess));
+            s->sd[i] = fmax((up + down) / 4, fmax(fabs(s->x[i]) * 1e-14, 1e-200));
+            s->x[i] += s->walled ? (up - down) / 2 : 0;
+            guess = 2 * s->sd[i];
+        }
     }
+}
+
+static double centre_of(const struct mcv_patch *patch, size_t i)
+{
+    return patch->turned ? patch->origin[i] : patch->axes[i].centre;
+}
+
+/* Climbs stop at many places along one wall. Returns the walled patch that no gap parts from here, or the count. */
+static size_t along_same_wall(struct search *s, double height)
+{
+    size_t c = 0;
+    for (; c < s->found->count; c++) {
+        bool joined = s->walled && !isnan(s->walled_heights[c]);
+        for (int step = 1; step < 4 && joined; step++) {
+            for (size_t i = 0; i < s->region->size; i++)
+                s->z[i] = s->x[i] + (centre_of(&s->found->patches[c], i) - s->x[i]) * step / 4;
+            joined = height_at(s, s->z) > fmin(height, s->walled_heights[c]) - 3;
+        }
+        if (joined)
+            break;
+    }
+    return c;
 }
 
 /* Fills `shape` with minus the second derivatives, in units of sd. Returns whether they show a slanted peak. */
@@ -138,6 +172,18 @@ static double log_density_here(struct search *s, const struct mcv_patch *patch)
     return -*s->block.log_jacobian;
 }
 
+/* Puts patch c on the point that has been measured, and returns its log mass. */
+static double place(struct search *s, size_t c, double height)
+{
+    struct mcv_patch *patch = &s->found->patches[c];
+    size_t size = s->region->size;
+    mcv_patch_place(patch, s->region, s->x, s->sd);
+    if (size > 1 && size <= MCV_MAX_TURNED && !s->walled && is_slanted(s))
+        mcv_patch_turn(patch, size, s->x, s->sd, s->shape, true);
+    s->walled_heights[c] = s->walled ? height : NAN;
+    return patch->log_mass = height - log_density_here(s, patch);
+}
+
 /* Climbs from s->x. Returns 1 for a new peak, 0 for none, or -1. */
 static int visit(struct search *s)
 {
@@ -155,19 +201,20 @@ static int visit(struct search *s)
             return 0;
         heaviest = fmax(heaviest, p->log_mass);
     }
-    if (s->found->count == MCV_MAX_PATCHES) {
+    measure(s, height);
+size_t same = along_same_wall(s, height);
+if (same < s->found->count) {
+if (height > s->walled_heights[same]) place(s, same, height);
+return s->failed ? -1 : 0;
+}
+
+if (s->found->count == MCV_MAX_PATCHES) {
         s->too_many = true;
         return 0;
     }
-    struct mcv_patch *patch = mcv_cover_add(s->found, s->err);
-    if (!patch)
+    if (!mcv_cover_add(s->found, s->err))
         return -1;
-    measure(s, height);
-    mcv_patch_place(patch, s->region, s->x, s->sd);
-    if (size > 1 && size <= MCV_MAX_TURNED && is_slanted(s))
-        mcv_patch_turn(patch, size, s->x, s->sd, s->shape, true);
-    patch->log_mass = height - log_density_here(s, patch);
-    if (!(patch->log_mass > heaviest - 25)) {
+    if (!(place(s, s->found->count - 1, height) > heaviest - 25)) {
         s->found->count--;
         return s->failed ? -1 : 0;
     }
@@ -265,7 +312,7 @@ int mcv_peaks_missed(const struct mcv_cover *found, const struct mcv_patch *patc
     bool missed = false;
     for (const struct mcv_patch *peak = found->patches; peak < found->patches + found->count; peak++) {
         for (size_t i = 0; i < size; i++)
-            s.x[i] = peak->turned ? peak->origin[i] : peak->axes[i].centre;
+            s.x[i] = centre_of(peak, i);
         double log_weight = peak->log_mass + log_density_here(&s, peak) - log_density_here(&s, patch);
         missed |= !(log_weight < log_size + log(100));
     }

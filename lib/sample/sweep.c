@@ -58,8 +58,10 @@ struct mcv_sweep *mcv_sweep_new(struct mcv_job *job, const struct mcv_program *p
                                 program,
                                 MCV_AT_BOX,
                                 {program->free_count, program->box_low, program->box_high},
-                                mcv_machine_best_lanes(program)};
+                                MCV_MIN(2 * mcv_machine_best_lanes(program), 256)};
     size_t size = program->value_count;
+/* Each axis is mapped by a call of its own, which few lanes would not repay. */
+if (size > 32 && size <= 4096) sweep->lanes = MCV_MAX(sweep->lanes, 64);
     double *ends = mcv_pool_alloc(&sweep->pool, 2 * size, sizeof *ends, err);
     if (ends && program->has_proposal) {
         for (size_t i = 0; i < size; i++)
@@ -105,10 +107,19 @@ void mcv_sweep_rng(struct mcv_sweep *sweep, struct mcv_rng *rng)
 
 static void fill_grid(const struct mcv_sweep *sweep, double *u, uint64_t side, uint64_t index)
 {
-    for (size_t k = 0; k < sweep->lanes; k++) {
-        uint64_t left = index + k;
-        for (size_t i = 0; i < sweep->region.size; i++, left /= side)
-            u[i * sweep->lanes + k] = ((double)(left % side) + 0.5) / (double)side;
+    uint64_t stride = 1; /* points for each step along this axis */
+    for (size_t i = 0; i < sweep->region.size; i++, u += sweep->lanes) {
+        uint64_t cells = side ? side : (uint64_t)(sweep->region.high[i] - sweep->region.low[i]);
+        uint64_t cell = index / stride % cells, left = stride - index % stride;
+        double width = 1 / (double)cells;
+        for (size_t k = 0; k < sweep->lanes; k++) {
+            u[k] = ((double)(int64_t)cell + 0.5) * width;
+            if (--left == 0) {
+                left = stride;
+                cell = cell + 1 < cells ? cell + 1 : 0;
+            }
+        }
+        stride *= cells;
     }
 }
 
@@ -130,7 +141,7 @@ static void fill_unit(const struct run *run, struct mcv_sweep_worker *w, uint64_
 static void keep(const struct run *run, const struct mcv_sweep_worker *w, size_t at, size_t count)
 {
     const struct mcv_record *record = run->pass->record;
-    double *sizes = w->block.scratch, *logs = sizes + w->block.lanes;
+    double parts = (double)mcv_bins(run->sweep->region.size), *sizes = w->block.scratch, *logs = sizes + w->block.lanes;
     for (size_t k = 0; k < w->block.count; k++) {
         sizes[k] = fabs(w->block.jacobian[k] * w->machine->factor[k]);
         logs[k] = w->block.log_jacobian[k];
@@ -140,11 +151,11 @@ static void keep(const struct run *run, const struct mcv_sweep_worker *w, size_t
         record->log_weights[at + k] = logs[k] < INFINITY ? logs[k] : -INFINITY;
     for (size_t i = 0; i < run->sweep->region.size; i++) {
         const double *u = w->u + i * w->block.lanes;
-        uint8_t *bins = record->bins + i * record->capacity + at;
+        uint16_t *bins = record->bins + i * record->capacity + at;
         memcpy(record->x + i * record->capacity + at, w->block.x + i * w->block.lanes, count * sizeof(double));
 #pragma omp simd
         for (size_t k = 0; k < count; k++)
-            bins[k] = (uint8_t)(int)(u[k] * MCV_BINS);
+            bins[k] = (uint16_t)(int)(u[k] * parts);
     }
 }
 

@@ -11,7 +11,7 @@ struct mcv_record {
     size_t capacity;
     size_t starts[MCV_MAX_PATCHES + 1];
     double *x, *log_weights; /* of |weight| */
-    uint8_t *bins;           /* which of MCV_BINS parts u was in */
+    uint16_t *bins; /* which of mcv_bins() parts u was in */
 };
 
 /* Each replicate is a sequence of its own, of which this takes `count` points from `first` on; a lighter patch takes
@@ -22,7 +22,7 @@ struct mcv_pass {
     enum mcv_point_kind kind;
     uint64_t stream;
     uint64_t first, count;
-    uint64_t side; /* of a grid */
+    uint64_t side; /* of a grid; 0 for a point at each whole number */
     size_t replicates;
     struct mcv_tally *tallies; /* one for each replicate, added to */
     struct mcv_record *record; /* may be NULL; for one replicate from its start */
