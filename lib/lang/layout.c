@@ -116,7 +116,7 @@ void mcv_model_lay_out(struct mcv_model *model)
             outs[k] = model->reports[k].value.node;
         model->outs = mcv_join(g, outs, NULL, model->report_count, 0);
         program->out_count = model->outs->length;
- program->has_noise = model->outs->uses & MCV_USES_NOISE;
+        program->has_noise = model->outs->uses & MCV_USES_NOISE;
     }
     if (program->value_count + program->out_count > MCV_MAX_UNKNOWNS)
         mcv_graph_fail(g, MCV_BAD_USAGE, "the unknowns and outs are past the limit of %d elements", MCV_MAX_UNKNOWNS);

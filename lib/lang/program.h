@@ -62,8 +62,8 @@ struct mcv_program {
     /* For each box coordinate. An integer is the floor of its coordinate, so 1..6 runs from 1 to 7. */
     const double *box_low, *box_high;
     bool has_proposal;
-    bool has_noise; /* an out reads an _rng */
- bool is_model;    /* it has a prior, an observation or `logp +=` */
+    bool has_noise;   /* an out reads an _rng */
+    bool is_model;    /* it has a prior, an observation or `logp +=` */
     bool has_density; /* it has a bare formula, `logp +=`, or `~` outside `var` */
 
     /* Where names are cells: the table, open at its header, and the number of doubles in a machine's `row`. */

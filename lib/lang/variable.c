@@ -166,7 +166,7 @@ static void weigh_prior(struct mcv_graph *g, struct mcv_variable *v)
     size_t length = v->unknown->length;
     v->prior_mass = prior_mass(g, v);
     struct mcv_node *terms = mcv_sum_terms(g, mcv_law_log_density_within(g, &v->prior, v->node));
-    v->log_prior = mcv_formula(g, "a - sum(log(b))", terms, mcv_spread(g, v->prior_mass, length));
+    v->log_prior = mcv_formula(g, "a - sum(log(max(b, 1e-300)))", terms, mcv_spread(g, v->prior_mass, length));
     /* Of equal priors, one ordering in n! is in range. */
     if (v->unknown->constraint == MCV_ORDERED && mcv_law_length(g, &v->prior) == 1)
         v->log_prior = mcv_formula(g, "a + lgamma(b + 1)", v->log_prior, mcv_number(g, (double)length));

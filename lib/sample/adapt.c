@@ -16,7 +16,8 @@ static int make_room(struct mcv_adapter *a, size_t count, struct mcv_error *err)
     size_t turned = size <= MCV_MAX_TURNED ? size : 0;
     a->record.x = mcv_pool_adopt(
         &a->pool, mcv_alloc_raw((size + 5) * count + 2 * size + turned * turned, sizeof(double), err), err);
-    if (!a->record.x || !(a->record.bins = mcv_pool_adopt(&a->pool, mcv_alloc_raw(size * count, sizeof(uint16_t), err), err)))
+    if (!a->record.x ||
+        !(a->record.bins = mcv_pool_adopt(&a->pool, mcv_alloc_raw(size * count, sizeof(uint16_t), err), err)))
         return -1;
     a->record.capacity = count;
     a->record.log_weights = a->record.x + size * count;

@@ -44,7 +44,8 @@ struct mcv_patch *mcv_cover_add(struct mcv_cover *cover, struct mcv_error *err)
     *patch = (struct mcv_patch){axes, false, memory, memory + turned, memory + turned * (1 + turned)};
     for (size_t i = 0; i < size; i++) {
         double low = cover->region.low[i], high = cover->region.high[i];
-        axes[i] = (struct mcv_axis){low, high - low, false, 1, memory + turned * (1 + 2 * turned) + i * (mcv_bins(size) + 2)};
+        axes[i] =
+            (struct mcv_axis){low, high - low, false, 1, memory + turned * (1 + 2 * turned) + i * (mcv_bins(size) + 2)};
         axes[i].knots[0] = 0;
         axes[i].knots[1] = 1;
         double centre = fmin(fmax(0, low), high);
@@ -107,16 +108,15 @@ static void set_bell(struct mcv_axis *axis, size_t bins, double centre, double s
     axis->knots[bins] = axis->knots[bins + 1] = axis->knots[1];
     /* The end bins reach out to the ends of the range, so they are left less of the bell than the others. */
     for (size_t k = 1; k < bins; k++)
-        axis->knots[k] =
-            tailed_t(mcv_normal_quantile(first + (last - first) * (k - 0.9) / (bins - 1.8)) / bell_scale);
+        axis->knots[k] = tailed_t(mcv_normal_quantile(first + (last - first) * (k - 0.9) / (bins - 1.8)) / bell_scale);
 }
 
 void mcv_patch_place(struct mcv_patch *patch, const struct mcv_region *region, const double *centre, const double *sd)
 {
     patch->turned = false;
     for (size_t i = 0; i < region->size; i++)
-        set_bell(&patch->axes[i], mcv_bins(region->size), fmin(fmax(centre[i], region->low[i]), region->high[i]), sd[i], region->low[i],
-                 region->high[i]);
+        set_bell(&patch->axes[i], mcv_bins(region->size), fmin(fmax(centre[i], region->low[i]), region->high[i]), sd[i],
+                 region->low[i], region->high[i]);
     add_up_scales(patch, region->size);
 }
 

@@ -14,10 +14,11 @@ struct mcv_region {
 /* The two end bins of a tailed axis are mostly wasted, which adds up over many axes. */
 static inline size_t mcv_bins(size_t dimensions)
 {
-return dimensions > 7 ? MCV_MAX_BINS : MCV_MAX_BINS / 4;
+    return dimensions > 7 ? MCV_MAX_BINS : MCV_MAX_BINS / 4;
 }
 
-struct mcv_patch { struct mcv_axis *axes;
+struct mcv_patch {
+    struct mcv_axis *axes;
     bool turned;
     double *origin, *matrix, *inverse; /* if turned: x = origin + matrix * axes, both stored by rows */
     double log_scale;                  /* of the axes and the matrix together */

@@ -169,8 +169,9 @@ static int judge(const struct mcv_quadrature *q, struct mcv_error *err)
     const char *or_auto = q->settings.method == MCV_INTEGRATE_AUTO ? "" : ", or use --method auto";
     size_t which;
     double excess = mcv_quadrature_excess(q, &which);
-    if (q->exact) return 0;
- if (q->doubt)
+    if (q->exact)
+        return 0;
+    if (q->doubt)
         return mcv_fail(err, MCV_UNTRUSTED, "%s", q->doubt);
     if (!(r->integral.size > 0))
         return mcv_fail(err, MCV_UNTRUSTED,
@@ -194,8 +195,9 @@ static int run_method(struct mcv_quadrature *q, struct mcv_cover *cover, struct 
 {
     int method = q->settings.method;
     if ((method == MCV_INTEGRATE_AUTO || method == MCV_INTEGRATE_GRID) && !q->sweep->program->has_noise &&
-lattice_points(q->sweep->program) <= (double)q->settings.cap) return sum_exactly(q, cover, err);
-if (method == MCV_INTEGRATE_GRID)
+        lattice_points(q->sweep->program) <= (double)q->settings.cap)
+        return sum_exactly(q, cover, err);
+    if (method == MCV_INTEGRATE_GRID)
         return integrate_grid(q, cover, err);
     /* Adapting needs points to spare, and a proposal is already what the user wants drawn from. */
     if (q->settings.cap >= 4 * LEAST_POINTS && method == MCV_INTEGRATE_VEGAS)
@@ -210,7 +212,7 @@ if (method == MCV_INTEGRATE_GRID)
 int mcv_integrate(struct mcv_job *job, const struct mcv_program *program, const struct mcv_integration *settings,
                   struct mcv_integral *result, struct mcv_error *err)
 {
-    struct mcv_quadrature q = {mcv_sweep_new(job, program, err), *settings, result};
+    struct mcv_quadrature q = {mcv_sweep_new(job, program, err), *settings, result, .default_cap = !settings->cap};
     if (!q.sweep)
         return -1;
     uint64_t first,

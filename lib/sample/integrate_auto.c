@@ -106,6 +106,17 @@ static bool worth_refitting(const struct planner *p)
            can_afford(p, p->best, 4 * 16);
 }
 
+/* The default cap is an amount of work, and a point costs more for each patch that it is weighed against. */
+static int finish(struct planner *p, struct mcv_error *err)
+{
+    struct mcv_quadrature *q = p->q;
+    double size = (double)q->sweep->region.size, patches = (double)p->best->count;
+    double extra = size * (6 * (patches - 1) + (p->best->patches->turned ? patches * (2 + size / 5) : 0));
+    if (q->default_cap)
+        q->settings.cap -= (uint64_t)((double)mcv_quadrature_left(q) * extra / (extra + q->sweep->cost));
+    return mcv_quadrature_extend(q, UINT64_MAX, err);
+}
+
 static int by_cover(struct planner *p, struct mcv_error *err)
 {
     struct mcv_quadrature *q = p->q;
@@ -127,7 +138,7 @@ static int by_cover(struct planner *p, struct mcv_error *err)
         if (smooth && mcv_quadrature_excess(q, NULL) < 8 && mcv_quadrature_extend(q, p->count * 8, err))
             return -1;
         if (!worth_refitting(p))
-            return mcv_quadrature_extend(q, UINT64_MAX, err);
+            return finish(p, err);
         p->count *= 4;
         if (adapt(p, p->best, MCV_REFIT_NOTHING, &p->trial, err) || try_refit(p, MCV_REFIT_KNOTS, 1, err))
             return -1;

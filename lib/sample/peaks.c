@@ -15,8 +15,8 @@ struct search {
     double log_size;
     struct mcv_cover *found;
     bool too_many;
-bool walled; /* the point being measured is cut off by a region where the integrand is zero */
-double walled_heights[MCV_MAX_PATCHES]; /* of the patches at such points; NaN for the others */
+    bool walled; /* the point being measured is cut off by a region where the integrand is zero */
+    double walled_heights[MCV_MAX_PATCHES]; /* of the patches at such points; NaN for the others */
     struct mcv_machine *machine;
     struct mcv_error *err;
     bool failed;
@@ -80,15 +80,16 @@ static double height_on_line(void *context, const double *z, double *gradient)
 /* How far along axis i the integrand stays within two sds' fall of `height`. */
 static double reach(struct search *s, size_t i, double height, double step)
 {
-    double centre = s->x[i], inside = 0, outside = INFINITY;
- bool walled = false;
-    for (int tries = 0; tries < 200 && outside > 1.1 * inside && fabs(step) < 1e150; tries++) {
+    double centre = s->x[i], inside = 0, outside = INFINITY, fall = 0;
+    bool walled = false;
+    for (int tries = 0; tries < 200 && outside > 1.2 * inside && fall < 1.5 && fabs(step) < 1e150; tries++) {
         s->x[i] = centre + step;
         double there = height_at(s, s->x);
-bool in_region = s->x[i] > s->region->low[i] && s->x[i] < s->region->high[i];
-if (there <= height - 2) walled = there == -INFINITY && in_region;
-if (there > height - 2)
-            inside = fabs(step);
+        bool in_region = s->x[i] > s->region->low[i] && s->x[i] < s->region->high[i];
+        if (there <= height - 2)
+            walled = there == -INFINITY && in_region;
+        if (there > height - 2)
+            inside = fabs(step), fall = height - there;
         else
             outside = fabs(step);
         step = copysign(isinf(outside) ? inside * 4 : inside ? sqrt(inside * outside) : outside / 4, step);
@@ -96,8 +97,8 @@ if (there > height - 2)
             break;
     }
     s->x[i] = centre;
- s->walled |= walled;
- return inside;
+    s->walled |= walled;
+    return fall > 1 && !walled ? inside * sqrt(2 / fall) : inside; /* exact for a Gaussian */
 }
 
 /* A climb that ends at a wall says little of the width, so the point is then moved to the middle along each axis. */
@@ -202,13 +203,14 @@ static int visit(struct search *s)
         heaviest = fmax(heaviest, p->log_mass);
     }
     measure(s, height);
-size_t same = along_same_wall(s, height);
-if (same < s->found->count) {
-if (height > s->walled_heights[same]) place(s, same, height);
-return s->failed ? -1 : 0;
-}
+    size_t same = along_same_wall(s, height);
+    if (same < s->found->count) {
+        if (height > s->walled_heights[same])
+            place(s, same, height);
+        return s->failed ? -1 : 0;
+    }
 
-if (s->found->count == MCV_MAX_PATCHES) {
+    if (s->found->count == MCV_MAX_PATCHES) {
         s->too_many = true;
         return 0;
     }

@@ -8,8 +8,9 @@ struct mcv_quadrature {
     struct mcv_integration settings; /* of this share of the job */
     struct mcv_integral *result;
     struct mcv_pass pass; /* `first` counts the points that each replicate has */
-    bool exact; /* every point has been summed */
- const char *doubt;    /* why the result is not to be trusted, whatever its error */
+    bool default_cap;
+    bool exact;        /* every point has been summed */
+    const char *doubt; /* why the result is not to be trusted, whatever its error */
 };
 
 static inline uint64_t mcv_quadrature_left(const struct mcv_quadrature *q)

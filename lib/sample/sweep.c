@@ -60,8 +60,9 @@ struct mcv_sweep *mcv_sweep_new(struct mcv_job *job, const struct mcv_program *p
                                 {program->free_count, program->box_low, program->box_high},
                                 MCV_MIN(2 * mcv_machine_best_lanes(program), 256)};
     size_t size = program->value_count;
-/* Each axis is mapped by a call of its own, which few lanes would not repay. */
-if (size > 32 && size <= 4096) sweep->lanes = MCV_MAX(sweep->lanes, 64);
+    /* Each axis is mapped by a call of its own, which few lanes would not repay. */
+    if (size > 32 && size <= 4096)
+        sweep->lanes = MCV_MAX(sweep->lanes, 64);
     double *ends = mcv_pool_alloc(&sweep->pool, 2 * size, sizeof *ends, err);
     if (ends && program->has_proposal) {
         for (size_t i = 0; i < size; i++)

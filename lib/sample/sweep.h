@@ -11,7 +11,7 @@ struct mcv_record {
     size_t capacity;
     size_t starts[MCV_MAX_PATCHES + 1];
     double *x, *log_weights; /* of |weight| */
-    uint16_t *bins; /* which of mcv_bins() parts u was in */
+    uint16_t *bins;          /* which of mcv_bins() parts u was in */
 };
 
 /* Each replicate is a sequence of its own, of which this takes `count` points from `first` on; a lighter patch takes
