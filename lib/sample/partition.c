@@ -188,7 +188,7 @@ static int probe(struct state *s, const struct mcv_side *sides, bool strict, dou
     mcv_machine_run(m, &s->rng);
     *greatest = NAN;
     for (size_t k = 0; k < PROBES; k++)
-        *greatest = fmax(*greatest, m->log_density[k] + (m->factor ? log(fmin(fabs(m->factor[k]), DBL_MAX)) : 0));
+        *greatest = fmax(*greatest, m->log_density[k] + (m->factor ? log(fabs(m->factor[k])) : 0));
     return strict ? mcv_machine_settle(m, PROBES, err) : 0;
 }
 
