@@ -14,7 +14,7 @@ struct mcv_region {
 /* The two end bins of a tailed axis are mostly wasted, which adds up over many axes. */
 static inline size_t mcv_bins(size_t dimensions)
 {
-    return dimensions > 7 ? MCV_MAX_BINS : MCV_MAX_BINS / 4;
+    return dimensions > 8 ? MCV_MAX_BINS : MCV_MAX_BINS / 4;
 }
 
 struct mcv_patch {

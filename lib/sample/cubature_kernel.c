@@ -11,64 +11,86 @@ static void unit(const uint64_t *digits, uint64_t mask, double *u, size_t count)
     }
 }
 
-MCV_INLINE void map_as(const struct mcv_axis *axis, const double *u, double *x, double *jacobian, size_t count,
-                       bool binned, bool tailed)
-{
-    const double *knots = axis->knots, bins = (double)axis->bins, centre = axis->centre, scale = axis->scale;
-    const double first = knots[0], second = knots[1];
+enum { STRETCH = 64 };
 
-    for (size_t i = 0; i < count; i += MCV_DOUBLES) {
-        mcv_vd within = mcv_vd_load(u + i) * bins, left = mcv_vd_all(first), right = mcv_vd_all(second);
-        if (binned) {
-            /* Adding 2^52 leaves the bin in the low bits. */
-            mcv_vd shifted = mcv_vd_max(within - 0.5, mcv_vd_all(0)) + 0x1p52;
-            within -= shifted - 0x1p52;
-            double lefts[MCV_DOUBLES], rights[MCV_DOUBLES];
-            for (int lane = 0; lane < MCV_DOUBLES; lane++) {
-                const double *bin = knots + (uint32_t)((mcv_vu64)shifted)[lane];
-                lefts[lane] = bin[0];
-                rights[lane] = bin[1];
-            }
-            left = mcv_vd_load(lefts);
-            right = mcv_vd_load(rights);
-        }
-        mcv_vd t = left + within * (right - left), slope = (right - left) * bins;
-        if (tailed) {
-            mcv_vd stretch = 1 / mcv_vd_max((1 - t) * (1 + t), mcv_vd_all(0x1p-53));
-            slope *= (1 + t * t) * stretch * stretch;
-            t *= stretch;
-        }
-        mcv_vd_store(x + i, centre + scale * t);
-        mcv_vd_store(jacobian + i, mcv_vd_load(jacobian + i) * slope);
+/* The look-ups have a loop to themselves, so that those around it stay in vectors. */
+static void through_knots(const struct mcv_axis *axis, const double *restrict u, double *restrict t,
+                          double *restrict jacobian, size_t count)
+{
+    const double *knots = axis->knots, bins = (double)axis->bins;
+    int32_t at[STRETCH];
+    double ends[STRETCH][2];
+    for (size_t k = 0; k < count; k++)
+        at[k] = (int32_t)(u[k] * bins);
+    for (size_t i = 0; i < count; i += 8)
+        for (size_t k = i; k < i + 8; k++)
+            memcpy(ends[k], knots + at[k], sizeof ends[k]);
+    for (size_t k = 0; k < count; k++) {
+        double width = ends[k][1] - ends[k][0];
+        t[k] = ends[k][0] + (u[k] * bins - at[k]) * width;
+        jacobian[k] *= width * bins;
     }
 }
 
 static void map(const struct mcv_axis *axis, const double *u, double *x, double *jacobian, size_t count)
 {
-    if (axis->bins == 1 && !axis->tailed)
-        map_as(axis, u, x, jacobian, count, false, false);
-    else if (axis->tailed)
-        map_as(axis, u, x, jacobian, count, true, true);
-    else
-        map_as(axis, u, x, jacobian, count, true, false);
+    const double centre = axis->centre, scale = axis->scale;
+    const double *t = u;
+    if (axis->bins > 1 || axis->tailed) {
+        for (size_t i = 0; i < count; i += STRETCH)
+            through_knots(axis, u + i, x + i, jacobian + i, count - i < STRETCH ? count - i : STRETCH);
+        t = x;
+    }
+    for (size_t i = 0; i < count && !axis->tailed; i += MCV_DOUBLES)
+        mcv_vd_store(x + i, centre + scale * mcv_vd_load(t + i));
+    for (size_t i = 0; i < count && axis->tailed; i += MCV_DOUBLES) {
+        mcv_vd v = mcv_vd_load(t + i), stretch = 1 / ((1 - v) * (1 + v) + 0x1p-70);
+        mcv_vd_store(x + i, centre + scale * v * stretch);
+        mcv_vd_store(jacobian + i, mcv_vd_load(jacobian + i) * (1 + v * v) * stretch * stretch);
+    }
+}
+
+/* The width of the bin that holds each t. The tails of other patches fall mostly in the end bins. */
+static void find_widths(const struct mcv_axis *axis, const double *t, double *widths, size_t count)
+{
+    const double *knots = axis->knots, *last = knots + axis->bins - 1;
+    size_t inner[STRETCH + 4], found = 0;
+    for (size_t k = 0; k < count; k++) {
+        const double *end = t[k] < knots[1] ? knots : last;
+        widths[k] = end[1] - end[0];
+        inner[found] = k;
+        found += (t[k] >= knots[1]) & (t[k] < *last);
+    }
+    for (size_t k = found; k < found + 4; k++)
+        inner[k] = inner[0];
+    for (const size_t *four = inner; four < inner + found; four += 4) {
+        const double *bin[4] = {knots, knots, knots, knots};
+        for (size_t step = axis->bins / 2; step; step /= 2)
+            for (int k = 0; k < 4; k++)
+                bin[k] += step & -(size_t)(bin[k][step] <= t[four[k]]);
+        for (int k = 0; k < 4; k++)
+            widths[four[k]] = bin[k][1] - bin[k][0];
+    }
 }
 
 static void slope_at(const struct mcv_axis *axis, const double *x, double *jacobian, size_t count)
 {
-    for (size_t i = 0; i < count; i += 8) {
-        double t[8], slope[8];
-        const double *bin[8];
-        for (int k = 0; k < 8; k++) {
-            double z = (x[i + k] - axis->centre) * (1 / axis->scale), half_stretch = 0.5 + sqrt(0.25 + z * z);
-            t[k] = axis->tailed ? z / half_stretch : z;
-            slope[k] = (axis->tailed ? half_stretch * half_stretch + z * z : 1) * (double)axis->bins;
-            bin[k] = axis->knots;
+    const double centre = axis->centre, shrink = 1 / axis->scale, bins = (double)axis->bins;
+    for (size_t i = 0; i < count; i += STRETCH, x += STRETCH, jacobian += STRETCH) {
+        size_t size = count - i < STRETCH ? count - i : STRETCH;
+        double t[STRETCH] = {0}, widths[STRETCH];
+        for (size_t k = 0; k < size; k += MCV_DOUBLES) {
+            mcv_vd z = (mcv_vd_load(x + k) - centre) * shrink;
+            if (axis->tailed) {
+                mcv_vd stretch = 0.5 + mcv_vd_sqrt(0.25 + z * z);
+                mcv_vd_store(jacobian + k, mcv_vd_load(jacobian + k) * (stretch * stretch + z * z));
+                z /= stretch;
+            }
+            mcv_vd_store(t + k, z);
         }
-        for (size_t step = axis->bins / 2; step; step /= 2)
-            for (int k = 0; k < 8; k++)
-                bin[k] += step & -(size_t)(bin[k][step] <= t[k]);
-        for (int k = 0; k < 8; k++)
-            jacobian[i + k] *= slope[k] * (bin[k][1] - bin[k][0]);
+        find_widths(axis, t, widths, size);
+        for (size_t k = 0; k < size; k++)
+            jacobian[k] *= widths[k] * bins;
     }
 }
 

@@ -18,7 +18,7 @@ struct mcv_axis {
 struct mcv_cubature_kernels {
     /* Fractions of 2^64, each first changed by exclusive or with `mask`, as numbers strictly between 0 and 1. */
     void (*unit)(const uint64_t *digits, uint64_t mask, double *u, size_t count);
-    /* These multiply `jacobian` by the map's slope, without its scale. `x` may be `u`. */
+    /* These multiply `jacobian` by the map's slope, without its scale. */
     void (*map)(const struct mcv_axis *axis, const double *u, double *x, double *jacobian, size_t count);
     void (*slope_at)(const struct mcv_axis *axis, const double *x, double *jacobian, size_t count);
     /* Adds log(jacobian) to `logs`, and sets it to 1. */

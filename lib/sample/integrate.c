@@ -54,8 +54,7 @@ static uint64_t next_count(const struct mcv_quadrature *q)
     uint64_t count = pass->first ? pass->first : pass->strata ? unit : LEAST_POINTS / pass->replicates;
     double excess = pass->first ? mcv_quadrature_excess(q, NULL) : INFINITY;
     /* Doubling keeps Sobol points balanced, which matters less once there are many and the end is near. */
-    if (count >= 65536 * unit && excess < 1.15)
-        count = mcv_round_up(count / 3, 16384 * unit);
+    if (count >= 16384 * unit && excess < 1.15) count = mcv_round_up(count / 3, 8192 * unit);
     else if (count >= 4096 && pass->kind == MCV_RANDOM_POINTS)
         count = mcv_round_up((uint64_t)((double)count * fmin(excess * excess - 0.9, 3)), 256);
     uint64_t affordable = (uint64_t)((double)mcv_quadrature_left(q) / (double)pass->replicates / shares);
