@@ -67,7 +67,8 @@ static double step_cost(const struct mcv_net_plan *plan)
 static int choose_steps(const struct mcv_net_plan *plan, const struct mcv_survey *survey)
 {
     static const double seconds = 140, sightings = 200, least = 300;
-    double enough = sightings * (double)survey->pixels / (plan->batch * plan->crop_width * plan->crop_height);
+    double material = sqrt((double)survey->pixels * (double)survey->labelled); /* scribbles are soon learned by heart */
+    double enough = sightings * material / (plan->batch * plan->crop_width * plan->crop_height);
     return (int)fmin(fmax(enough, least), ceil(seconds / step_cost(plan)));
 }
 
