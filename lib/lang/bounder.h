@@ -5,7 +5,8 @@
 
 struct mcv_bounder;
 
-/* `wants` is MCV_WANT_DENSITY or MCV_WANT_FACTOR. A bounder serves one thread. */
+/* `wants` is MCV_WANT_DENSITY or MCV_WANT_FACTOR. Adding MCV_WANT_GRADIENT to the former makes a run up to five times
+ * as slow, and its bounds far tighter where terms cancel. A bounder serves one thread. */
 struct mcv_bounder *mcv_bounder_new(const struct mcv_program *program, enum mcv_routine routine, unsigned wants,
                                     struct mcv_error *err) MCV_MUST_USE;
 void mcv_bounder_free(struct mcv_bounder *bounder);

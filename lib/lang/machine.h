@@ -18,6 +18,8 @@ enum mcv_routine {
     /* Box coordinates, between box_low and box_high: the values themselves where the bounds are constants.
      * The density includes the Jacobian. */
     MCV_AT_BOX,
+    /* Box coordinates, where every unknown has a proposal Q. The density is P / Q. */
+    MCV_OVER_PROPOSAL,
     /* The values. `values` are their free coordinates, which are not finite where out of range. */
     MCV_TO_FREE,
     /* The values x. `values` are a draw x* from all `propose` statements at once, with other unknowns unchanged.

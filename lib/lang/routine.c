@@ -78,7 +78,7 @@ static void at_point(struct builder *b, enum mcv_routine routine)
         b->g->at = v->statement->target->at;
         if (routine == MCV_AT_VALUES) {
             mapped.value = values_at(b, v, 0);
-        } else if (routine != MCV_AT_BOX) {
+        } else if (routine != MCV_AT_BOX && routine != MCV_OVER_PROPOSAL) {
             mapped = mcv_free_to_value(b->g, v, point(b, u->free_first, u->free_length, MCV_ANYTHING, u->integer));
         } else {
             struct mcv_interval range = mcv_box_range(v, 0);
@@ -89,7 +89,7 @@ static void at_point(struct builder *b, enum mcv_routine routine)
         if (routine == MCV_AT_VALUES || u->integer)
             demand_range(b, v, mapped.value);
         v->node->replacement = mapped.value;
-        if (routine == MCV_AT_FREE_PLAIN)
+        if (routine == MCV_AT_FREE_PLAIN || routine == MCV_OVER_PROPOSAL)
             mapped.log_jacobian = mcv_number(b->g, 0);
         add(b, mcv_binary(b->g, MCV_OP_ADD, mapped.log_jacobian, mcv_substituted(b->g, v->log_prior)));
     }
@@ -176,6 +176,13 @@ static struct mcv_node *propose(struct builder *b, const struct mcv_variable *v)
     struct mcv_node *drawn = draw_from(b->g, v, &v->proposal);
     add(b, mcv_unary(b->g, MCV_OP_NEG, log_density_under(b->g, &v->proposal, drawn)));
     return drawn;
+}
+
+static void over_proposal(struct builder *b)
+{
+    at_point(b, MCV_OVER_PROPOSAL);
+    for (const struct mcv_variable *v = b->model->variables; v < b->model->variables + b->count; v++)
+        add(b, mcv_unary(b->g, MCV_OP_NEG, log_density_under(b->g, &v->proposal, v->node->replacement)));
 }
 
 static void hastings(struct builder *b)
@@ -269,6 +276,9 @@ static void replace_unknowns(struct builder *b, enum mcv_routine routine)
         break;
     case MCV_TO_FREE:
         replace_by_point(b);
+        break;
+    case MCV_OVER_PROPOSAL:
+        over_proposal(b);
         break;
     case MCV_PROPOSE:
         hastings(b);

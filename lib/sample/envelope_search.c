@@ -66,6 +66,12 @@ static double cutting_work(const struct mcv_partition *p, size_t cuts)
     return (double)cuts * (double)p->cut_cost * INTERVAL_WORK;
 }
 
+/* In many dimensions, cuts that do not help soon never will. */
+static double cutting_budget(const struct mcv_partition *p)
+{
+    return MOST_CUTTING * fmin(1, 64 / (double)(p->dimension * p->dimension));
+}
+
 static double longest_pilot(double trial_work)
 {
     return fmin(LONG_PILOT, MOST_PILOT / trial_work);
@@ -104,7 +110,8 @@ static int assess(struct candidate *c, const struct mcv_program *program, enum m
 static int fit_boxes(struct candidate *c, const struct mcv_program *program, enum mcv_routine routine, double draws,
                      struct mcv_error *err)
 {
-    struct mcv_partition *p = mcv_partition_new(program, routine, MCV_WANT_DENSITY, MCV_BOUND_MASS, err);
+    unsigned wants = MCV_WANT_DENSITY | (routine == MCV_AT_BOX ? MCV_WANT_GRADIENT : 0);
+    struct mcv_partition *p = mcv_partition_new(program, routine, wants, MCV_BOUND_MASS, err);
     int result = -1;
     if (!p)
         return -1;
@@ -112,12 +119,13 @@ static int fit_boxes(struct candidate *c, const struct mcv_program *program, enu
     for (size_t cuts = FIRST_CUTS;; cuts *= 2) {
         if (mcv_partition_refine(p, cuts, err))
             break;
-        bool last = p->cuts < cuts || cuts >= MOST_CUTS || cutting_work(p, 2 * cuts) > MOST_CUTTING;
+        bool last = p->cuts < cuts || cuts >= MOST_CUTS || cutting_work(p, 2 * cuts) > cutting_budget(p);
         if (assess(c, program, routine, p, last ? longest_pilot(c->trial_work) : SHORT_PILOT, err))
             break;
         bool covered = c->uncovered < 1e-12 || highest_upper(p, true) < INFINITY;
+        bool improper = cuts >= 4 * (size_t)TRIM_CUTS && c->uncovered > 0.01 && c->acceptance > 0.95;
         double waste = draws * (1 / c->acceptance - 1) * c->trial_work;
-        if (last || (covered && c->acceptance > 1e-3 && waste < 2 * cutting_work(p, cuts))) {
+        if (last || improper || (covered && c->acceptance > 1e-3 && waste < 2 * cutting_work(p, cuts))) {
             result = 0;
             break;
         }
@@ -169,24 +177,46 @@ struct peak {
     double log_seen, log_proven; /* P / Q reaches the first, and never passes the second */
 };
 
-static int find_peak(const struct mcv_program *program, struct peak *peak, double *trial_work, struct mcv_error *err)
+static bool is_sharp(const struct peak *peak)
 {
-    struct mcv_partition *p = mcv_partition_new(program, MCV_IMPORTANCE, MCV_WANT_DENSITY, MCV_BOUND_PEAK, err);
-    struct mcv_envelope *plain = p ? mcv_envelope_of_proposal(program, 0, err) : NULL;
-    struct pilot pilot;
-    int result = plain ? run_pilot(plain, SHORT_PILOT, 0, &pilot, err) : -1;
-    for (size_t cuts = FIRST_CUTS; !result; cuts *= 2) {
-        result = mcv_partition_refine(p, cuts, err);
-        *peak = (struct peak){pilot.log_greatest, highest_upper(p, true)};
+    return peak->log_proven - peak->log_seen < 0.01;
+}
+
+static int narrow_peak(const struct mcv_program *program, enum mcv_routine routine, struct peak *peak,
+                       double *trial_work, struct mcv_error *err)
+{
+    unsigned wants = MCV_WANT_DENSITY | (routine == MCV_IMPORTANCE ? 0 : MCV_WANT_GRADIENT);
+    struct mcv_partition *p = mcv_partition_new(program, routine, wants, MCV_BOUND_PEAK, err);
+    int result = p ? 0 : -1;
+    for (size_t cuts = FIRST_CUTS; !result && !(result = mcv_partition_refine(p, cuts, err)); cuts *= 2) {
+        peak->log_proven = fmin(peak->log_proven, highest_upper(p, true));
         for (size_t i = 0; i < p->count; i++)
-            peak->log_seen = MCV_MAX(peak->log_seen, p->boxes[i].log_lower);
+            if (!p->boxes[i].uncovered)
+                peak->log_seen = MCV_MAX(peak->log_seen, p->boxes[i].log_lower);
         *trial_work = trial_work_of(p);
-        if (peak->log_proven - peak->log_seen < 0.01 || p->cuts < cuts || cutting_work(p, cuts) > MOST_CUTTING / 100)
+        if (is_sharp(peak) || p->cuts < cuts || cutting_work(p, cuts) > MOST_CUTTING / 200)
             break;
     }
-    mcv_envelope_free(plain);
     mcv_partition_free(p);
     return result;
+}
+
+/* Searches the quantiles of the proposal. Some have no formula for those, and then the unknowns are searched too. */
+static int find_peak(const struct mcv_program *program, struct peak *peak, double *trial_work, struct mcv_error *err)
+{
+    struct mcv_envelope *plain = mcv_envelope_of_proposal(program, 0, err);
+    struct pilot pilot;
+    int result = plain ? run_pilot(plain, SHORT_PILOT, 0, &pilot, err) : -1;
+    mcv_envelope_free(plain);
+    if (result)
+        return -1;
+    *peak = (struct peak){pilot.log_greatest, INFINITY};
+    if (narrow_peak(program, MCV_IMPORTANCE, peak, trial_work, err))
+        return -1;
+    bool wanted = !is_sharp(peak);
+    for (size_t i = 0; i < program->unknown_count; i++)
+        wanted &= program->unknowns[i].has_proposal;
+    return wanted ? narrow_peak(program, MCV_OVER_PROPOSAL, peak, trial_work, err) : 0;
 }
 
 int mcv_fail_low_m(struct mcv_error *err, double m, double log_ratio)
@@ -223,10 +253,10 @@ static int fit_proposal(struct candidate *c, struct mcv_job *job, const struct m
     struct pilot pilot;
     if (find_peak(program, &peak, &c->trial_work, err))
         return -1;
-    double log_m = settings->m ? log(settings->m) : settings->weights ? peak.log_seen : peak.log_proven;
-    if (peak.log_seen > log_m + MCV_RATIO_SLACK)
+    double log_m = settings->m ? log(settings->m) : peak.log_proven;
+    if (settings->m && peak.log_seen > log_m + MCV_RATIO_SLACK)
         return mcv_fail_low_m(err, settings->m, peak.log_seen);
-    if (!settings->m && !settings->weights) {
+    if (!settings->m) {
         if (!(peak.log_proven - peak.log_seen < 3)) {
             mcv_note(job, MCV_NOTE_WARNING, "no close bound on P / Q was proven, so the proposal is not used; see -M");
             return fit_boxes(c, program, MCV_AT_BOX, (double)settings->draws, err);
@@ -234,12 +264,25 @@ static int fit_proposal(struct candidate *c, struct mcv_job *job, const struct m
         mcv_note(job, MCV_NOTE_DETAIL, "M is %g (its logarithm is %g)", exp(log_m), log_m);
     }
     if (!(c->envelope = mcv_envelope_of_proposal(program, isfinite(log_m) ? log_m : 0, err)) ||
-        run_pilot(c->envelope, 4 * SHORT_PILOT, settings->weights ? 0 : longest_pilot(c->trial_work), &pilot, err))
+        run_pilot(c->envelope, 4 * SHORT_PILOT, longest_pilot(c->trial_work), &pilot, err))
         return -1;
     if (settings->m && pilot.log_greatest > MCV_RATIO_SLACK)
         return mcv_fail_low_m(err, settings->m, log_m + pilot.log_greatest);
     c->acceptance = fmin(pilot.mean, 1);
     return check_reach(c, &pilot, err);
+}
+
+/* Weights need no bound, but a scale keeps the pilot's sums finite. */
+static int fit_weights(struct candidate *c, const struct mcv_program *program, struct mcv_error *err)
+{
+    struct pilot pilot;
+    if (!(c->envelope = mcv_envelope_of_proposal(program, 0, err)) ||
+        run_pilot(c->envelope, SHORT_PILOT, 0, &pilot, err))
+        return -1;
+    if (!isfinite(pilot.log_greatest))
+        return 0;
+    c->envelope->log_heights[0] = c->envelope->log_mass = pilot.log_greatest;
+    return run_pilot(c->envelope, 4 * SHORT_PILOT, 0, &pilot, err) ? -1 : check_reach(c, &pilot, err);
 }
 
 static int check_prospects(const struct candidate *c, const struct mcv_rejection *settings, struct mcv_error *err)
@@ -257,7 +300,7 @@ static int check_prospects(const struct candidate *c, const struct mcv_rejection
                                                    : "narrow the ranges, or ");
     if (!(c->uncovered <= MOST_UNCOVERED))
         return mcv_fail(err, MCV_UNTRUSTED,
-                        "about %.2g%% of the mass lies in a pole or tail that no envelope covers, so the density may "
+                        "about %.3g%% of the mass lies in a pole or tail that no envelope covers, so the density may "
                         "be improper; narrow the ranges, change variables, or use mhsample",
                         100 * fmin(c->uncovered, 1));
     return 0;
@@ -266,7 +309,9 @@ static int check_prospects(const struct candidate *c, const struct mcv_rejection
 static int fit(struct candidate *c, struct mcv_job *job, const struct mcv_program *program,
                const struct mcv_rejection *settings, struct mcv_error *err)
 {
-    if (program->has_proposal || settings->m || (settings->weights && has_priors(program)))
+    if (settings->weights && (program->has_proposal || has_priors(program)))
+        return fit_weights(c, program, err);
+    if (program->has_proposal || settings->m)
         return fit_proposal(c, job, program, settings, err);
     return fit_own(c, program, (double)settings->draws, err);
 }

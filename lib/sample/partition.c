@@ -9,6 +9,7 @@
 
 #define HORIZON 1e300 /* infinite ranges end here */
 #define FINEST 1e-300 /* and a pole at zero is approached this closely */
+#define PEAK_HORIZON 1e15
 #define FAR 0x1p24
 #define NEGLIGIBLE (-40.0) /* the logarithm of a share */
 
@@ -41,7 +42,7 @@ struct state {
     struct mcv_side *trial;
     size_t box_capacity, side_capacity;
     struct queue queues[QUEUES];
-    double log_trimmed;
+    double log_trimmed, trimmed_from;
 };
 
 struct judged {
@@ -81,9 +82,11 @@ static size_t pop(struct queue *q)
 }
 
 /* Halves a side, or its range of exponents if that is wide. Toward infinity and toward a pole at zero each cut squares
- * the last. */
-static double cut_positive(double low, double high, bool pole)
+ * the last. In a box that is `distance` from the origin, a side is first cut on that scale. */
+static double cut_positive(double low, double high, bool pole, double distance)
 {
+    if (distance >= 8 && low < distance && high > distance / 32)
+        return high > 16 * distance ? distance : low + (high - low) / 2;
     if (low < 0.5 && high > 16)
         return 1;
     if (low == 0)
@@ -93,21 +96,12 @@ static double cut_positive(double low, double high, bool pole)
     return low + (high - low) / 2;
 }
 
-static double cut_point(struct mcv_side side, bool pole)
+static double cut_point(struct mcv_side side, bool pole, double distance)
 {
     if (side.low < 0 && side.high > 0)
         return 0;
-    return side.low < 0 ? -cut_positive(-side.high, -side.low, pole) : cut_positive(side.low, side.high, pole);
-}
-
-/* NaN if the side is as narrow as it can be. */
-static double cut_of(const struct state *s, const struct mcv_side *sides, size_t axis, bool pole)
-{
-    struct mcv_side side = sides[axis];
-    double cut = cut_point(side, pole);
-    if (s->integer[axis])
-        cut = fmax(floor(cut), side.low + 1);
-    return side.low < cut && cut < side.high && (side.high > FINEST || side.low < -FINEST) ? cut : NAN;
+    return side.low < 0 ? -cut_positive(-side.high, -side.low, pole, distance)
+                        : cut_positive(side.low, side.high, pole, distance);
 }
 
 /* From the origin, along the axis where that is greatest. */
@@ -117,6 +111,16 @@ static double distance_of(const struct state *s, const struct mcv_side *sides)
     for (size_t i = 0; i < s->public.dimension; i++)
         distance = MCV_MAX(distance, MCV_MAX(sides[i].low, -sides[i].high));
     return distance;
+}
+
+/* NaN if the side is as narrow as it can be. */
+static double cut_of(const struct state *s, const struct mcv_side *sides, size_t axis, bool pole)
+{
+    struct mcv_side side = sides[axis];
+    double cut = cut_point(side, pole, distance_of(s, sides));
+    if (s->integer[axis])
+        cut = fmax(floor(cut), side.low + 1);
+    return side.low < cut && cut < side.high && (side.high > FINEST || side.low < -FINEST) ? cut : NAN;
 }
 
 static double log_volume_of(const struct state *s, const struct mcv_side *sides)
@@ -167,13 +171,13 @@ static struct judged judge(struct state *s, const struct mcv_side *sides)
     return result;
 }
 
-/* Spread as further cuts would be, and in a different order on each axis. */
+/* Spread as further cuts would be, up to near the ends, and in a different order on each axis. */
 static double probe_point(struct mcv_side side, size_t axis, size_t lane)
 {
     size_t path = (lane * (2 * axis + 1) + axis / 4) % PROBES;
     for (size_t bit = PROBES / 2; bit; bit /= 2)
-        *(path & bit ? &side.low : &side.high) = cut_point(side, false);
-    return side.low + 0.381966 * (side.high - side.low);
+        *(path & bit ? &side.low : &side.high) = cut_point(side, false, 0);
+    return side.low + (path == 0 ? 1e-4 : path == PROBES - 1 ? 1 - 1e-4 : 0.381966) * (side.high - side.low);
 }
 
 /* The greatest size at a few points, or NaN if none has a value. Only if `strict` does a domain error fail. */
@@ -254,31 +258,49 @@ static struct cut try_cut(struct state *s, const struct mcv_side *sides, size_t 
     return cut;
 }
 
-/* The first cuts of a side that spans many powers of ten gain nothing, but all else waits on them. */
-static double urgency(struct mcv_side side)
+/* The first cuts of a side that spans zero or many powers of ten gain nothing, but all else waits on them. */
+static double urgency(struct mcv_side side, bool loose, double distance)
 {
-    double span = (side.high - side.low) / MCV_MAX(1, MCV_MAX(side.low, -side.high));
+    if (loose && side.low < 0 && side.high > 0)
+        return 3;
+    double span = (side.high - side.low) / MCV_MAX(1, distance);
     return span > 1e12 ? 3 : span > 1e3 ? 1 : 0;
+}
+
+static double spread_of(const struct mcv_box *box)
+{
+    return box->log_upper == -INFINITY ? 0 : box->log_upper - box->log_lower;
+}
+
+/* Less is better. */
+static double score_of(const struct mcv_box *box, const struct cut *cut)
+{
+    const struct mcv_box *first = &cut->halves[0].box, *second = &cut->halves[1].box;
+    if (box->log_upper == INFINITY)
+        return (first->log_upper == INFINITY) + (second->log_upper == INFINITY);
+    /* With bounds this far apart, any cut changes the mass manyfold. */
+    if (spread_of(box) > 100 && spread_of(box) < INFINITY)
+        return 4 * log((spread_of(first) + spread_of(second)) / 2 / spread_of(box));
+    /* A half that can be forgotten is progress, even if the other is as loose as the whole. */
+    double before = log_gap(box), a = log_gap(first), b = log_gap(second);
+    return fmax(log_add(a, b) - before, -2) - 0.2 * (MCV_MIN(a, b) - before < -5);
 }
 
 /* The cut that tightens the bounds most. If none does much, the axes take turns. `at` is NaN if there is none. */
 static struct cut choose_cut(struct state *s, const struct mcv_box *box, const struct mcv_side *sides)
 {
-    bool unbounded = box->log_upper == INFINITY;
-    double before = unbounded ? 0 : log_gap(box), best_score = INFINITY;
+    bool unbounded = box->log_upper == INFINITY, loose = spread_of(box) > 20;
+    double best_score = INFINITY;
     struct cut best = {.at = NAN};
     for (size_t axis = 0; axis < s->public.dimension; axis++) {
-        double at = cut_of(s, sides, axis, box->log_upper - box->log_lower > 20);
+        double at = cut_of(s, sides, axis, loose);
         if (isnan(at))
             continue;
         struct cut cut = try_cut(s, sides, axis, at);
         if (s->public.dimension == 1)
             return cut;
-        double a = log_gap(&cut.halves[0].box), b = log_gap(&cut.halves[1].box);
-        /* A half that can be forgotten is progress, even if the other is as loose as the whole. */
-        double score = unbounded ? (a == INFINITY) + (b == INFINITY)
-                                 : fmax(log_add(a, b) - before, -2) - 0.2 * (MCV_MIN(a, b) - before < -5);
-        score += (unbounded ? 1e-4 : 0.01) * sides[axis].cuts - urgency(sides[axis]);
+        double score = score_of(box, &cut);
+        score += (unbounded ? 1e-4 : 0.01) * sides[axis].cuts - urgency(sides[axis], loose, distance_of(s, sides));
         if (isnan(best.at) || score < best_score) {
             best = cut;
             best_score = score;
@@ -349,6 +371,16 @@ static int add_beyond(struct state *s, const struct mcv_side *sides, struct mcv_
     return 0;
 }
 
+/* The distance of the farthest box that is proven to hold this mass. */
+static double reach_of_mass(const struct state *s, double log_mass)
+{
+    double reach = 0;
+    for (size_t i = 0; i < s->public.count; i++)
+        if (s->public.boxes[i].log_volume + s->public.boxes[i].log_lower >= log_mass)
+            reach = fmax(reach, distance_of(s, mcv_partition_sides(&s->public, i)));
+    return reach;
+}
+
 static int total(struct state *s, struct mcv_error *err)
 {
     struct mcv_partition *p = &s->public;
@@ -374,6 +406,9 @@ static int total(struct state *s, struct mcv_error *err)
             return -1;
         }
     }
+    /* Mass that has since turned up near a trimmed tail may well go on into it. */
+    if (s->trimmed_from < INFINITY && 100 * reach_of_mass(s, p->log_lower - 14) > s->trimmed_from)
+        p->log_uncovered = INFINITY;
     return 0;
 }
 
@@ -402,23 +437,21 @@ int mcv_partition_refine(struct mcv_partition *partition, size_t cuts, struct mc
 ptrdiff_t mcv_partition_trim(struct mcv_partition *partition, struct mcv_error *err)
 {
     struct state *s = (struct state *)partition;
-    double least = partition->log_lower + NEGLIGIBLE, reach = FAR;
+    double least = partition->log_lower + NEGLIGIBLE, reach = fmax(FAR, 1e6 * reach_of_mass(s, least));
+    /* A distant mode has an upper bound like that of a near one, and is left for refinement to find. */
+    double absurd = 1000 + 2 * fabs(partition->log_lower);
     ptrdiff_t dropped = 0;
-    if (least == -INFINITY)
-        return 0;
-    for (size_t i = 0; i < partition->count; i++)
-        if (partition->boxes[i].log_volume + partition->boxes[i].log_lower >= least)
-            reach = fmax(reach, 1e6 * distance_of(s, mcv_partition_sides(partition, i)));
     for (size_t i = 0; i < partition->count; i++) {
         struct mcv_box *box = &partition->boxes[i];
         const struct mcv_side *sides = mcv_partition_sides(partition, i);
         double probed = -INFINITY;
-        if (distance_of(s, sides) < reach || box->log_volume + box->log_upper <= least)
+        if (distance_of(s, sides) < reach || box->log_upper < absurd || least == -INFINITY)
             continue;
         if (add_probed(s, sides, -INFINITY, &probed, err))
             return -1;
         if (probed <= least) {
             s->log_trimmed = log_add(s->log_trimmed, probed);
+            s->trimmed_from = fmin(s->trimmed_from, reach);
             box->log_upper = -INFINITY;
             dropped++;
         }
@@ -435,11 +468,12 @@ static int add_whole_range(struct state *s, struct mcv_error *err)
 {
     const struct mcv_program *program = s->program;
     struct mcv_side *sides = s->public.sides;
+    double horizon = s->goal == MCV_BOUND_PEAK ? PEAK_HORIZON : HORIZON;
     /* The ends of the cube are the least and greatest uniform numbers. */
     for (size_t i = 0; i < s->public.dimension; i++)
         sides[i] = s->routine == MCV_IMPORTANCE
                        ? (struct mcv_side){DBL_EPSILON / 2, 1 - DBL_EPSILON / 2}
-                       : (struct mcv_side){fmax(program->box_low[i], -HORIZON), fmin(program->box_high[i], HORIZON)};
+                       : (struct mcv_side){fmax(program->box_low[i], -horizon), fmin(program->box_high[i], horizon)};
     for (size_t i = 0; i < program->unknown_count && s->routine != MCV_IMPORTANCE; i++)
         for (size_t k = 0; k < program->unknowns[i].free_length; k++)
             s->integer[program->unknowns[i].free_first + k] = program->unknowns[i].integer;
@@ -454,7 +488,13 @@ struct mcv_partition *mcv_partition_new(const struct mcv_program *program, enum 
     if (!s)
         return NULL;
     size_t dimension = routine == MCV_IMPORTANCE ? program->value_count : program->free_count;
-    *s = (struct state){{dimension}, program, routine, wants, goal, .log_trimmed = -INFINITY};
+    *s = (struct state){{dimension},
+                        program,
+                        routine,
+                        wants & ~(unsigned)MCV_WANT_GRADIENT,
+                        goal,
+                        .log_trimmed = -INFINITY,
+                        .trimmed_from = INFINITY};
     mcv_rng_init(&s->rng, 0, 0, 0, 0);
     if (!(s->bounder = mcv_bounder_new(program, routine, wants, err)) ||
         !(s->integer = mcv_pool_alloc(&s->pool, dimension, sizeof *s->integer, err)) ||

@@ -3,7 +3,7 @@
 #pragma once
 #include "lang/machine.h"
 
-/* What refinement narrows: the bounds on the integral, or those on the greatest value. */
+/* What refinement narrows: the bounds on the integral, or those on the greatest value within 1e15 of zero. */
 enum mcv_partition_goal { MCV_BOUND_MASS, MCV_BOUND_PEAK };
 
 /* From `low` up to but not including `high`. An integer's ends are whole. */
@@ -29,7 +29,7 @@ struct mcv_partition {
     size_t cut_cost;             /* interval operations in one cut */
 };
 
-/* `routine` is MCV_AT_BOX, or MCV_IMPORTANCE for the unit cube. `wants` is MCV_WANT_DENSITY or MCV_WANT_FACTOR. */
+/* `routine` takes box coordinates, or is MCV_IMPORTANCE for the unit cube. `wants` is as for a bounder. */
 struct mcv_partition *mcv_partition_new(const struct mcv_program *program, enum mcv_routine routine, unsigned wants,
                                         enum mcv_partition_goal goal, struct mcv_error *err) MCV_MUST_USE;
 void mcv_partition_free(struct mcv_partition *partition);
@@ -38,7 +38,7 @@ void mcv_partition_free(struct mcv_partition *partition);
  * until all bounds are exact. Fails if it meets a domain error. */
 int mcv_partition_refine(struct mcv_partition *partition, size_t cuts, struct mcv_error *err) MCV_MUST_USE;
 
-/* Terms that cancel, as in x^2 - x*y + y^2, can keep a tail's bounds loose all the way out. This drops loose boxes that
+/* Terms that cancel, as in x^2 - x*y + y^2, can keep a tail's bounds loose all the way out. This drops such boxes that
  * lie a million times as far out as the mass found so far, on the evidence of a few points in each. Returns how many
  * it dropped, or -1. Refinement may go on afterwards. */
 ptrdiff_t mcv_partition_trim(struct mcv_partition *partition, struct mcv_error *err) MCV_MUST_USE;

@@ -35,6 +35,8 @@ test_all_shows_the_acceptance_of_m() {
     equal "$(column .accepted draws | grep -c 1)" 10000
     near "$(column .accepted draws | mean)" 0.25 0.01
     near "$(rejsample -s 1 -n 1e4 --all "$WIDE" | column .accepted | mean)" 0.5 0.02
+    # P / Q is 4 x exp(-x / 2), which peaks at 8 / e.
+    exits 0 'M is 2\.9[4-7]' rejsample -v 'propose x ~ gamma(2, 0.5); x^2 * exp(-x)' x=0:inf
 }
 
 test_m_is_checked() {

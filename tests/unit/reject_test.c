@@ -31,6 +31,7 @@ static double normal(double x)
       "var x in 0:1; abs(x - 0.3)^-0.5") \
     X(waves, (x - sin(40 * x) / 40) / M_PI, "var x in 0:pi; sin(20 * x)^2") \
     X(steps, x < 1 ? x / 4 : 0.25 + 0.75 * (x - 2), "var x in 0:3; (x < 1) + 3 * (x > 2)") \
+    X(kinked_steps, x < 0.3 ? x / 1.7 : (2 * x - 0.3) / 1.7, "var x in 0:1; logp += (x > 0.3 ? log(2) : 0) + sin(9*x)^2 + cos(9*x)^2") \
     X(vast, normal(x), "var x; logp += 1e5 - x^2 / 2") \
     X(minute, normal(x / 1e-30), "var x; logp += -1e5 - (x / 1e-30)^2 / 2") \
     X(far_tail, 1 - gsl_cdf_ugaussian_Q(x) / gsl_cdf_ugaussian_Q(30), "var x in 30:inf; exp(-x^2 / 2)") \
@@ -40,6 +41,10 @@ static double normal(double x)
     X(banana, gsl_cdf_chisq_P(x, 2), "var x; var y; out q = (1 - x)^2 + 100 * (y - x^2)^2; exp(-q / 2)") \
     X(ball, pow(x, 1.5), "var x[3] in -1:1; out r = sum(x^2); r < 1") \
     X(normal4, gsl_cdf_chisq_P(x, 4), "var x[4]; out q = sum(x^2); exp(-q / 2)") \
+    X(ridge3, gsl_cdf_chisq_P(x, 3), "var x; var y; var z; out q = x^2 + y^2 + z^2 - x*y - y*z/2; exp(-q / 2)") \
+    X(needle3, 0.5 * normal(x) + 0.5 * normal(x - 1e9), \
+      "var z[2]; var x; exp(-sum(z^2)) * (normal_pdf(x, 0, 1) + normal_pdf(x, 1e9, 1))") \
+    X(odds, gsl_cdf_beta_P(gsl_cdf_logistic_P(x, 1), 30, 70), "y = 1..100 <= 30; var a; y ~ bernoulli_logit(a)") \
     X(simplex, gsl_cdf_beta_P(x, 3, 3), "var p[3] in simplex; p[1]^2 * p[2]; out first = p[1]") \
     X(coin, gsl_cdf_beta_P(x, 9, 5), "var p ~ beta(2, 2); heads = 7; heads ~ binomial(10, p)") \
     X(unknown_sd, gsl_cdf_tdist_P((x - 3) / sqrt(2.0 / 3), 3), "y = 1..5; var s in 0:inf; var m; y ~ normal(m, s)") \
@@ -101,7 +106,8 @@ START_TEST(boxes_bound_the_density)
 {
     struct mcv_program *program = try_program(MCV_FOR_SAMPLING, densities[_i].program);
     assert_made(program);
-    struct mcv_partition *p = mcv_partition_new(program, MCV_AT_BOX, MCV_WANT_DENSITY, MCV_BOUND_MASS, &err);
+    struct mcv_partition *p =
+        mcv_partition_new(program, MCV_AT_BOX, MCV_WANT_DENSITY | MCV_WANT_GRADIENT, MCV_BOUND_MASS, &err);
     assert_made(p);
     assert_ok(mcv_partition_refine(p, 100, &err));
     assert_ok(mcv_partition_refine(p, 1500, &err));
