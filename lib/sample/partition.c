@@ -42,6 +42,7 @@ struct state {
     struct mcv_side *trial;
     size_t box_capacity, side_capacity;
     struct queue queues[QUEUES];
+    double log_heaviest; /* the most mass proven in one box */
     double log_trimmed, trimmed_from;
 };
 
@@ -237,6 +238,8 @@ static int settle(struct state *s, size_t index, struct judged judged, struct mc
         return -1;
     if (unbounded && isnan(greatest))
         judged.box.log_upper = -INFINITY;
+    if (!judged.box.uncovered)
+        s->log_heaviest = fmax(s->log_heaviest, judged.box.log_volume + judged.box.log_lower);
     s->public.boxes[index] = judged.box;
     return enqueue(s, index, err);
 }
@@ -267,20 +270,21 @@ static double urgency(struct mcv_side side, bool loose, double distance)
     return span > 1e12 ? 3 : span > 1e3 ? 1 : 0;
 }
 
-static double spread_of(const struct mcv_box *box)
+static double excess_of(const struct state *s, const struct mcv_box *box)
 {
-    return box->log_upper == -INFINITY ? 0 : box->log_upper - box->log_lower;
+    return fmax(box->log_volume + box->log_upper - s->log_heaviest, 0);
 }
 
 /* Less is better. */
-static double score_of(const struct mcv_box *box, const struct cut *cut)
+static double score_of(const struct state *s, const struct mcv_box *box, const struct cut *cut)
 {
     const struct mcv_box *first = &cut->halves[0].box, *second = &cut->halves[1].box;
     if (box->log_upper == INFINITY)
         return (first->log_upper == INFINITY) + (second->log_upper == INFINITY);
-    /* With bounds this far apart, any cut changes the mass manyfold. */
-    if (spread_of(box) > 100 && spread_of(box) < INFINITY)
-        return 4 * log((spread_of(first) + spread_of(second)) / 2 / spread_of(box));
+    /* Any cut changes so loose a bound manyfold. What counts is how much of the way down it comes. */
+    double excess = excess_of(s, box);
+    if (excess > 50 && excess < INFINITY)
+        return 2 * log((excess_of(s, first) + excess_of(s, second)) / 2 / excess);
     /* A half that can be forgotten is progress, even if the other is as loose as the whole. */
     double before = log_gap(box), a = log_gap(first), b = log_gap(second);
     return fmax(log_add(a, b) - before, -2) - 0.2 * (MCV_MIN(a, b) - before < -5);
@@ -289,7 +293,7 @@ static double score_of(const struct mcv_box *box, const struct cut *cut)
 /* The cut that tightens the bounds most. If none does much, the axes take turns. `at` is NaN if there is none. */
 static struct cut choose_cut(struct state *s, const struct mcv_box *box, const struct mcv_side *sides)
 {
-    bool unbounded = box->log_upper == INFINITY, loose = spread_of(box) > 20;
+    bool unbounded = box->log_upper == INFINITY, loose = box->log_upper - box->log_lower > 20;
     double best_score = INFINITY;
     struct cut best = {.at = NAN};
     for (size_t axis = 0; axis < s->public.dimension; axis++) {
@@ -299,8 +303,8 @@ static struct cut choose_cut(struct state *s, const struct mcv_box *box, const s
         struct cut cut = try_cut(s, sides, axis, at);
         if (s->public.dimension == 1)
             return cut;
-        double score = score_of(box, &cut);
-        score += (unbounded ? 1e-4 : 0.01) * sides[axis].cuts - urgency(sides[axis], loose, distance_of(s, sides));
+        double score = score_of(s, box, &cut);
+        score += (unbounded ? 1e-4 : 0.02) * sides[axis].cuts - urgency(sides[axis], loose, distance_of(s, sides));
         if (isnan(best.at) || score < best_score) {
             best = cut;
             best_score = score;
@@ -438,14 +442,17 @@ ptrdiff_t mcv_partition_trim(struct mcv_partition *partition, struct mcv_error *
 {
     struct state *s = (struct state *)partition;
     double least = partition->log_lower + NEGLIGIBLE, reach = fmax(FAR, 1e6 * reach_of_mass(s, least));
-    /* A distant mode has an upper bound like that of a near one, and is left for refinement to find. */
+    /* A distant mode has an upper bound like that of a near one, and is left for refinement to find, unless it would
+     * be remote indeed. */
     double absurd = 1000 + 2 * fabs(partition->log_lower);
     ptrdiff_t dropped = 0;
     for (size_t i = 0; i < partition->count; i++) {
         struct mcv_box *box = &partition->boxes[i];
         const struct mcv_side *sides = mcv_partition_sides(partition, i);
         double probed = -INFINITY;
-        if (distance_of(s, sides) < reach || box->log_upper < absurd || least == -INFINITY)
+        double distance = distance_of(s, sides);
+        if (distance < (box->log_upper >= absurd ? reach : reach * FAR * FAR) || least == -INFINITY ||
+            box->log_volume + box->log_upper <= least)
             continue;
         if (add_probed(s, sides, -INFINITY, &probed, err))
             return -1;
@@ -493,6 +500,7 @@ struct mcv_partition *mcv_partition_new(const struct mcv_program *program, enum 
                         routine,
                         wants & ~(unsigned)MCV_WANT_GRADIENT,
                         goal,
+                        .log_heaviest = -INFINITY,
                         .log_trimmed = -INFINITY,
                         .trimmed_from = INFINITY};
     mcv_rng_init(&s->rng, 0, 0, 0, 0);
