@@ -55,11 +55,12 @@ static void refit_knots(const struct sample *s, struct mcv_patch *patch, size_t 
 {
     const struct mcv_record *record = &s->adapter->record;
     /* The noise of all axes together should add little variance. */
-    double parts = (double)mcv_bins(size), reach = fmin(fmax(6 * parts * (double)size / s->effective, 1), parts / 6);
-    double kept = fmin(0.01 / (double)size + 60 * sqrt((double)size) / s->effective, 1);
+    size_t axes = patch->round ? 1 : size;
+    double parts = (double)mcv_bins(size), reach = fmin(fmax(6 * parts * (double)axes / s->effective, 1), parts / 6);
+    double kept = fmin(0.01 / (double)axes + 60 * sqrt((double)axes) / s->effective, 1);
     /* Squares lead to the least variance, but only even weights give them steadily. */
     bool squared = s->effective > 0.12 * (double)s->count;
-    for (size_t i = 0; i < size; i++) {
+    for (size_t i = 0; i < axes; i++) {
         const uint16_t *bins = record->bins + i * record->capacity + s->first;
         double masses[MCV_MAX_BINS] = {0};
         for (size_t k = 0; k < s->count; k++)

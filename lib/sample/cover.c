@@ -41,7 +41,7 @@ struct mcv_patch *mcv_cover_add(struct mcv_cover *cover, struct mcv_error *err)
     if (!memory)
         return NULL;
     memset(memory, 0, turned * (1 + 2 * turned) * sizeof *memory);
-    *patch = (struct mcv_patch){axes, false, memory, memory + turned, memory + turned * (1 + turned)};
+    *patch = (struct mcv_patch){axes, false, false, memory, memory + turned, memory + turned * (1 + turned)};
     for (size_t i = 0; i < size; i++) {
         double low = cover->region.low[i], high = cover->region.high[i];
         axes[i] =
@@ -76,6 +76,7 @@ int mcv_cover_copy(struct mcv_cover *to, const struct mcv_cover *from, struct mc
             patch->axes[i].knots = knots;
         }
         patch->turned = source->turned;
+        patch->round = source->round;
         patch->log_scale = source->log_scale;
         patch->log_mass = source->log_mass;
         patch->halvings = source->halvings;
@@ -113,7 +114,7 @@ static void set_bell(struct mcv_axis *axis, size_t bins, double centre, double s
 
 void mcv_patch_place(struct mcv_patch *patch, const struct mcv_region *region, const double *centre, const double *sd)
 {
-    patch->turned = false;
+    patch->turned = patch->round = false;
     for (size_t i = 0; i < region->size; i++)
         set_bell(&patch->axes[i], mcv_bins(region->size), fmin(fmax(centre[i], region->low[i]), region->high[i]), sd[i],
                  region->low[i], region->high[i]);
@@ -137,6 +138,7 @@ void mcv_patch_turn(struct mcv_patch *patch, size_t size, const double *centre, 
     if (!(worst < 1e-20))
         return; /* its matrix and inverse would disagree */
     patch->turned = true;
+    patch->round = false;
     for (size_t k = 0; k < size; k++) {
         const double *row = shape + k * size;
         double eigenvalue = sqrt(linear->dot(row, row, size));
@@ -151,6 +153,23 @@ void mcv_patch_turn(struct mcv_patch *patch, size_t size, const double *centre, 
         patch->origin[i] = centre[i];
         patch->log_scale += log(sd[i]);
     }
+}
+
+void mcv_patch_round(struct mcv_patch *patch, size_t size)
+{
+    double n = (double)size, scale = 1.5 * sqrt(n);
+    for (size_t k = 0; k < size; k++) {
+        double sd = patch->axes[k].scale / bell_scale;
+        for (size_t i = 0; i < size; i++) {
+            patch->matrix[i * size + k] *= sd;
+            patch->inverse[k * size + i] /= sd;
+        }
+    }
+    patch->round = true;
+    patch->log_scale += log(scale) - n * log(bell_scale) + M_LN2 + n / 2 * log(M_PI) - mcv_lgamma(n / 2);
+    /* With no knots the weights are smooth along the radius, which suits Sobol points. */
+    set_axis(patch->axes, 0, scale, 0, INFINITY);
+    patch->axes->knots[2] = 1;
 }
 
 void mcv_axis_refit(struct mcv_axis *axis, double *masses, size_t bins, size_t reach, double kept, bool squared)
@@ -187,25 +206,75 @@ static void fill(double *to, double value, size_t count)
         to[k] = value;
 }
 
+static void add_squares(double *restrict sums, const double *restrict values, size_t count)
+{
+#pragma omp simd
+    for (size_t k = 0; k < count; k++)
+        sums[k] += values[k] * values[k];
+}
+
+/* A shell grows as the radius to the power size - 1. Changes `radii`. */
+static void add_shells(double *radii, size_t size, double *logs, size_t count)
+{
+    MCV_KERNELS(mcv_cubature_kernels)->fold(radii, (double)size - 1, logs, count);
+}
+
 void mcv_patch_log_spacing(const struct mcv_patch *patch, size_t size, const struct mcv_block *block, double *logs)
 {
     const struct mcv_cubature_kernels *kernels = MCV_KERNELS(mcv_cubature_kernels);
-    fill(block->jacobian, 1, block->count);
-    fill(logs, patch->log_scale, block->count);
+    const struct mcv_linear_kernels *linear = MCV_KERNELS(mcv_linear_kernels);
+    size_t count = block->count;
+    double *radii = block->scratch + 2 * block->lanes;
+    fill(block->jacobian, 1, count);
+    fill(logs, patch->log_scale, count);
+    fill(radii, 0, count);
     for (size_t i = 0; i < size; i++) {
         const double *along = block->x + i * block->lanes;
         if (patch->turned) {
-            const struct mcv_linear_kernels *linear = MCV_KERNELS(mcv_linear_kernels);
             const double *row = patch->inverse + i * size;
-            fill(block->scratch, -linear->dot(row, patch->origin, size), block->count);
+            fill(block->scratch, -linear->dot(row, patch->origin, size), count);
             for (size_t j = 0; j < size; j++)
-                linear->add_scaled(block->scratch, row[j], block->x + j * block->lanes, block->count);
+                linear->add_scaled(block->scratch, row[j], block->x + j * block->lanes, count);
             along = block->scratch;
         }
-        kernels->slope_at(&patch->axes[i], along, block->jacobian, block->count);
-        if (i % FOLD_EVERY == FOLD_EVERY - 1 || i == size - 1)
-            kernels->fold(block->jacobian, logs, block->count);
+        if (patch->round) {
+            add_squares(radii, along, count);
+            continue;
+        }
+        kernels->slope_at(&patch->axes[i], along, block->jacobian, count);
+        if (i % FOLD_EVERY == FOLD_EVERY - 1)
+            kernels->fold(block->jacobian, 1, logs, count);
     }
+    if (patch->round) {
+#pragma omp simd
+        for (size_t k = 0; k < count; k++)
+            radii[k] = sqrt(radii[k]);
+        kernels->slope_at(patch->axes, radii, block->jacobian, count);
+        add_shells(radii, size, logs, count);
+    }
+    kernels->fold(block->jacobian, 1, logs, count);
+}
+
+static void draw_round(const struct mcv_patch *patch, size_t size, const double *u, struct mcv_rng *rng,
+                       const struct mcv_block *block)
+{
+    size_t count = block->count;
+    double *radii = block->scratch + size * block->lanes, *stretch = radii + block->lanes;
+    MCV_KERNELS(mcv_cubature_kernels)->map(patch->axes, u, radii, block->jacobian, count);
+    fill(stretch, 0, count);
+    for (size_t i = 0; i < size; i++) {
+        mcv_rng_fill_normal(rng, block->scratch + i * block->lanes, count);
+        add_squares(stretch, block->scratch + i * block->lanes, count);
+    }
+#pragma omp simd
+    for (size_t k = 0; k < count; k++)
+        stretch[k] = radii[k] / sqrt(stretch[k]);
+    for (size_t i = 0; i < size; i++) {
+#pragma omp simd
+        for (size_t k = 0; k < count; k++)
+            block->scratch[i * block->lanes + k] *= stretch[k];
+    }
+    add_shells(radii, size, block->log_jacobian, count);
 }
 
 static void turn_points(const struct mcv_cover *cover, const struct mcv_patch *patch, const struct mcv_block *block)
@@ -226,7 +295,8 @@ static void turn_points(const struct mcv_cover *cover, const struct mcv_patch *p
     }
 }
 
-void mcv_cover_map(const struct mcv_cover *cover, size_t which, const double *u, const struct mcv_block *block)
+void mcv_cover_map(const struct mcv_cover *cover, size_t which, const double *u, struct mcv_rng *rng,
+                   const struct mcv_block *block)
 {
     const struct mcv_cubature_kernels *kernels = MCV_KERNELS(mcv_cubature_kernels);
     const struct mcv_patch *patch = &cover->patches[which];
@@ -234,21 +304,31 @@ void mcv_cover_map(const struct mcv_cover *cover, size_t which, const double *u,
     double log_shares = cover->count > 1 ? log(mcv_cover_shares(cover)) : 0;
     fill(block->jacobian, 1, count);
     fill(block->log_jacobian, patch->log_scale + log_shares + patch->halvings * M_LN2, count);
-    for (size_t i = 0; i < size; i++) {
+    if (patch->round)
+        draw_round(patch, size, u, rng, block);
+    for (size_t i = 0; i < size && !patch->round; i++) {
         double *to = (patch->turned ? block->scratch : block->x) + i * block->lanes;
         kernels->map(&patch->axes[i], u + i * block->lanes, to, block->jacobian, count);
-        if (i % FOLD_EVERY == FOLD_EVERY - 1 || (i == size - 1 && cover->count > 1))
-            kernels->fold(block->jacobian, block->log_jacobian, count);
+        if (i % FOLD_EVERY == FOLD_EVERY - 1)
+            kernels->fold(block->jacobian, 1, block->log_jacobian, count);
     }
+    if (cover->count > 1)
+        kernels->fold(block->jacobian, 1, block->log_jacobian, count);
     if (patch->turned)
         turn_points(cover, patch, block);
-    double *other = block->scratch + block->lanes;
+    if (cover->count == 1)
+        return;
+    double *other = block->scratch + block->lanes,
+           *all = memcpy(other + 2 * block->lanes, block->log_jacobian, count * sizeof *all);
     for (size_t c = 0; c < cover->count; c++) {
         if (c == which)
             continue;
         struct mcv_patch weighted = cover->patches[c];
         weighted.log_scale += log_shares + weighted.halvings * M_LN2;
         mcv_patch_log_spacing(&weighted, size, block, other);
-        kernels->combine(block->log_jacobian, other, count);
+        kernels->combine(all, other, count);
     }
+#pragma omp simd
+    for (size_t k = 0; k < count; k++)
+        block->log_jacobian[k] = 2 * all[k] - block->log_jacobian[k];
 }

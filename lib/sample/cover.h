@@ -1,7 +1,8 @@
 /* What integration samples from: a mixture of maps from the unit cube, each a VEGAS grid (Lepage 1978) in axes that
- * may be turned. A point is weighed against the whole mixture (Veach and Guibas 1995). */
+ * may be turned. A point is weighed against the whole mixture by the power heuristic (Veach and Guibas 1995). */
 #pragma once
 #include "base/memory.h"
+#include "base/random.h"
 #include "sample/cubature_kernel.h"
 
 enum { MCV_MAX_PATCHES = 32, MCV_MAX_TURNED = 64, MCV_MAX_HALVINGS = 6, MCV_MAX_BINS = 1024 };
@@ -20,6 +21,7 @@ static inline size_t mcv_bins(size_t dimensions)
 struct mcv_patch {
     struct mcv_axis *axes;
     bool turned;
+    bool round; /* turned, and drawn as a radius, which the first axis maps, in a random direction */
     double *origin, *matrix, *inverse; /* if turned: x = origin + matrix * axes, both stored by rows */
     double log_scale;                  /* of the axes and the matrix together */
     double log_mass;
@@ -48,6 +50,8 @@ void mcv_patch_place(struct mcv_patch *patch, const struct mcv_region *region, c
 /* The same along the principal axes of `shape`, which is destroyed: the covariance in units of sd, or its inverse. */
 void mcv_patch_turn(struct mcv_patch *patch, size_t size, const double *centre, const double *sd, double *shape,
                     bool inverted);
+/* Makes a patch that has just been turned round, with radius 1 at one sd. */
+void mcv_patch_round(struct mcv_patch *patch, size_t size);
 /* Moves the knots so that each bin holds as much. `masses`, one for each of `bins` equal parts of u, is destroyed;
  * they are smoothed over up to `reach` neighbours on each side, and if `squared` their roots are taken. About the share
  * `kept` of the old density stays. */
@@ -58,10 +62,11 @@ struct mcv_block {
     size_t lanes, count; /* both multiples of 8 */
     double *x;
     double *jacobian, *log_jacobian; /* 1 / density is jacobian * exp(log_jacobian) */
-    double *scratch;                 /* (size + 2) * lanes */
+    double *scratch;                 /* (size + 4) * lanes */
 };
 
 /* Maps `u` through one patch. Points that leave the region are moved into it, with a Jacobian of 0. */
-void mcv_cover_map(const struct mcv_cover *cover, size_t patch, const double *u, const struct mcv_block *block);
+void mcv_cover_map(const struct mcv_cover *cover, size_t patch, const double *u, struct mcv_rng *rng,
+                   const struct mcv_block *block);
 /* Fills `logs` with minus the log density of one patch at the block's points. Changes the block's Jacobian. */
 void mcv_patch_log_spacing(const struct mcv_patch *patch, size_t size, const struct mcv_block *block, double *logs);

@@ -94,10 +94,10 @@ static void slope_at(const struct mcv_axis *axis, const double *x, double *jacob
     }
 }
 
-static void fold(double *jacobian, double *logs, size_t count)
+static void fold(double *jacobian, double power, double *logs, size_t count)
 {
     for (size_t i = 0; i < count; i += MCV_DOUBLES) {
-        mcv_vd_store(logs + i, mcv_vd_load(logs + i) + mcv_vd_log(mcv_vd_load(jacobian + i)));
+        mcv_vd_store(logs + i, mcv_vd_load(logs + i) + power * mcv_vd_log(mcv_vd_load(jacobian + i)));
         mcv_vd_store(jacobian + i, mcv_vd_all(1));
     }
 }
@@ -106,7 +106,7 @@ static void combine(double *a, const double *b, size_t count)
 {
     for (size_t i = 0; i < count; i += MCV_DOUBLES) {
         mcv_vd x = mcv_vd_load(a + i), y = mcv_vd_load(b + i), gap = mcv_vd_min(mcv_vd_abs(x - y), mcv_vd_all(100));
-        mcv_vd_store(a + i, mcv_vd_min(x, y) - mcv_vd_libm_log(1 + mcv_vd_libm_exp(-gap)));
+        mcv_vd_store(a + i, mcv_vd_min(x, y) - 0.5 * mcv_vd_libm_log(1 + mcv_vd_libm_exp(-2 * gap)));
     }
 }
 

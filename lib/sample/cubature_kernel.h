@@ -21,9 +21,9 @@ struct mcv_cubature_kernels {
     /* These multiply `jacobian` by the map's slope, without its scale. */
     void (*map)(const struct mcv_axis *axis, const double *u, double *x, double *jacobian, size_t count);
     void (*slope_at)(const struct mcv_axis *axis, const double *x, double *jacobian, size_t count);
-    /* Adds log(jacobian) to `logs`, and sets it to 1. */
-    void (*fold)(double *jacobian, double *logs, size_t count);
-    /* a = -log(exp(-a) + exp(-b)) */
+    /* Adds power * log(jacobian) to `logs`, and sets it to 1. */
+    void (*fold)(double *jacobian, double power, double *logs, size_t count);
+    /* a = -log(exp(-2 a) + exp(-2 b)) / 2 */
     void (*combine)(double *a, const double *b, size_t count);
     /* Turns `weights` into weights * factors * exp(logs) / 2^result, of which the largest is near 1. The result is -inf
      * if all are 0. Changes `logs`. */

@@ -69,7 +69,7 @@ static int try_refit(struct planner *p, enum mcv_refit refit, double margin, str
 
 static int use_peaks(struct planner *p, const struct mcv_cover *peaks, bool too_many, struct mcv_error *err)
 {
-    int missed = mcv_peaks_missed(peaks, p->best->patches, p->trial.log_size, err);
+    int missed = mcv_peaks_missed(peaks, p->best, p->trial.log_size, err);
     if (missed < 0)
         return -1;
     if (too_many && missed)
@@ -84,18 +84,53 @@ static int use_peaks(struct planner *p, const struct mcv_cover *peaks, bool too_
     return compete(p, missed ? INFINITY : 1 / (double)peaks->count, err);
 }
 
-/* One map for the whole region, unless the peaks need their own. */
-static int first_cover(struct planner *p, struct mcv_error *err)
+/* An integrand that is elliptical about its peaks varies along the radii alone, and one coordinate is what Sobol points
+ * integrate best. Returns 1 if that met the tolerance, 0 if not, or -1; `round` is emptied if it is of no use. */
+static int try_round(struct planner *p, const struct mcv_cover *peaks, struct mcv_cover *round, struct mcv_error *err)
 {
-    struct mcv_cover peaks = {p->best->region};
-    int too_many = adapt(p, p->best, MCV_REFIT_NOTHING, &p->trial, err)
-                       ? -1
-                       : mcv_peaks_find(&p->adapter, p->trial.log_size, p->q->settings.cap / 16, &peaks, err);
-    mcv_note(p->q->sweep->job, MCV_NOTE_DETAIL, "peaks found: %zu", peaks.count);
-    int result =
-        too_many < 0 || try_refit(p, MCV_REFIT_KNOTS, 0.4, err) || use_peaks(p, &peaks, too_many, err) ? -1 : 0;
-    mcv_pool_release(&peaks.pool);
-    return result;
+    struct mcv_quadrature *q = p->q;
+    struct mcv_trial trial = {-INFINITY};
+    if (!round->count || !can_afford(p, round, 16))
+        return 0;
+    if (adapt(p, round, MCV_REFIT_NOTHING, &trial, err))
+        return -1;
+    int missed = mcv_peaks_missed(peaks, round, trial.log_size, err);
+    if (missed || trial.unevenness > 4 * sqrt((double)round->region.size)) {
+        round->count = 0;
+        return missed < 0 ? -1 : 0;
+    }
+    mcv_quadrature_restart(q, round, NULL, MCV_SOBOL_POINTS);
+    /* Go on for as long as the error falls faster than that of random points would, or is nearly small enough. */
+    for (double before = INFINITY, excess = 1e300; excess > 1 && (excess < 2.5 || excess < before / 2.5);) {
+        uint64_t had = q->pass.first;
+        if (mcv_quadrature_extend(q, 2 * had + 1, err))
+            return -1;
+        if (q->pass.first == had)
+            break;
+        before = excess;
+        excess = mcv_quadrature_excess(q, NULL);
+    }
+    return mcv_quadrature_excess(q, NULL) <= 1;
+}
+
+/* One map for the whole region, unless the peaks need their own. Returns as try_round. */
+static int choose_cover(struct planner *p, struct mcv_cover *peaks, struct mcv_cover *round, struct mcv_error *err)
+{
+    if (adapt(p, p->best, MCV_REFIT_NOTHING, &p->trial, err))
+        return -1;
+    int too_many = mcv_peaks_find(&p->adapter, p->trial.log_size, p->q->settings.cap / 16, peaks, round, err);
+    if (too_many < 0)
+        return -1;
+    mcv_note(p->q->sweep->job, MCV_NOTE_DETAIL, "peaks found: %zu, of which bells: %zu", peaks->count, round->count);
+    int done = try_round(p, peaks, round, err);
+    if (done)
+        return done;
+    if (try_refit(p, MCV_REFIT_KNOTS, 0.4, err) || use_peaks(p, peaks, too_many, err))
+        return -1;
+    return round->count && (mcv_cover_copy(&p->other, round, err) || settle(p, &p->other, MCV_REFIT_KNOTS, 4, err) ||
+                            compete(p, 0.25, err))
+               ? -1
+               : 0;
 }
 
 static bool worth_refitting(const struct planner *p)
@@ -123,8 +158,12 @@ static int by_cover(struct planner *p, struct mcv_error *err)
     size_t size = q->sweep->region.size;
     while (p->count < 96 * size && p->count * size < MOST_RECORDED / 4 && can_afford(p, p->best, 32))
         p->count *= 2;
-    if (first_cover(p, err))
-        return -1;
+    struct mcv_cover peaks = {p->best->region}, round = peaks;
+    int done = choose_cover(p, &peaks, &round, err);
+    mcv_pool_release(&peaks.pool);
+    mcv_pool_release(&round.pool);
+    if (done)
+        return done < 0 ? -1 : 0;
     for (;;) {
         mcv_note(q->sweep->job, MCV_NOTE_DETAIL, "sampling from %zu %s%s, with weights of relative variance %.2g",
                  p->best->count, p->best->patches->turned ? "turned " : "", p->best->count > 1 ? "maps" : "map",

@@ -6,6 +6,7 @@
 
 #include "sample/ascent.h"
 #include "sample/dive.h"
+#include "sample/linear_kernel.h"
 
 enum { RANDOM_STARTS = 6, DIVES = 4, MAX_STARTS = 200 };
 
@@ -138,8 +139,9 @@ static size_t along_same_wall(struct search *s, double height)
     return c;
 }
 
-/* Fills `shape` with minus the second derivatives, in units of sd. Returns whether they show a slanted peak. */
-static bool is_slanted(struct search *s)
+/* Fills `shape` with minus the second derivatives, in units of sd. Returns the greatest correlation in them, or NaN if
+ * the peak is no bell. */
+static double slant_here(struct search *s)
 {
     size_t size = s->region->size;
     double *h = s->shape, slant = 0;
@@ -150,19 +152,19 @@ static bool is_slanted(struct search *s)
             bool inside = height_at(s, s->x) > -INFINITY;
             s->x[i] = centre;
             if (!inside)
-                return false;
+                return NAN;
             for (size_t j = 0; j < size; j++)
                 h[i * size + j] =
                     side ? (h[i * size + j] - s->machine->gradient[j]) * s->sd[j] / 2e-4 : s->machine->gradient[j];
         }
         if (!(h[i * size + i] > 0.2 && h[i * size + i] < 5))
-            return false; /* it is no bell */
+            return NAN;
         for (size_t j = 0; j < i; j++) {
             h[i * size + j] = h[j * size + i] = (h[i * size + j] + h[j * size + i]) / 2;
             slant = fmax(slant, fabs(h[i * size + j]) / sqrt(h[i * size + i] * h[j * size + j]));
         }
     }
-    return slant > 0.4 && slant < 1;
+    return slant < 1 ? slant : NAN;
 }
 
 static double log_density_here(struct search *s, const struct mcv_patch *patch)
@@ -179,7 +181,7 @@ static double place(struct search *s, size_t c, double height)
     struct mcv_patch *patch = &s->found->patches[c];
     size_t size = s->region->size;
     mcv_patch_place(patch, s->region, s->x, s->sd);
-    if (size > 1 && size <= MCV_MAX_TURNED && !s->walled && is_slanted(s))
+    if (size > 1 && size <= MCV_MAX_TURNED && !s->walled && slant_here(s) > 0.4)
         mcv_patch_turn(patch, size, s->x, s->sd, s->shape, true);
     s->walled_heights[c] = s->walled ? height : NAN;
     return patch->log_mass = height - log_density_here(s, patch);
@@ -192,7 +194,7 @@ static int visit(struct search *s)
     for (size_t i = 0; i < size; i++)
         s->z[i] = to_line(s->region, i, s->x[i]);
     if (height_on_line(s, s->z, s->gradient) > -INFINITY)
-        mcv_ascend(&s->ascent, s->z, s->gradient, 1e-4, 60 + 20 * size);
+        mcv_ascend(&s->ascent, s->z, s->gradient, 1e-5, 60 + 20 * size);
     height_on_line(s, s->z, s->gradient);
     double height = height_at(s, s->x), heaviest = s->log_size;
     if (height == -INFINITY)
@@ -222,6 +224,60 @@ static int visit(struct search *s)
     }
 
     return s->failed ? -1 : 1;
+}
+
+/* Newton's step from the origin of a round patch, since the climb's Jacobian has pulled that off the peak. */
+static double polish(struct search *s, struct mcv_patch *patch)
+{
+    size_t size = s->region->size;
+    double height = height_at(s, patch->origin);
+    for (size_t k = 0; k < size; k++) {
+        s->z[k] = 0;
+        for (size_t i = 0; i < size; i++)
+            s->z[k] += patch->matrix[i * size + k] * s->machine->gradient[i];
+    }
+    for (size_t i = 0; i < size; i++)
+        s->x[i] = patch->origin[i] + MCV_KERNELS(mcv_linear_kernels)->dot(patch->matrix + i * size, s->z, size);
+    double there = height_at(s, s->x);
+    if (there > height)
+        memcpy(patch->origin, s->x, size * sizeof *s->x);
+    return fmax(there, height);
+}
+
+/* Whether the integrand falls off much as the patch's bell does, along each of its axes. */
+static bool fits(struct search *s, const struct mcv_patch *patch, double height)
+{
+    size_t size = s->region->size;
+    for (size_t k = 0; k < 2 * size; k++) {
+        for (size_t i = 0; i < size; i++)
+            s->x[i] = patch->origin[i] + patch->matrix[i * size + k / 2] * (k % 2 ? 2 : -2);
+        double fall = height - height_at(s, s->x);
+        if (!(fall > 0.5 && fall < 6))
+            return false;
+    }
+    return true;
+}
+
+static int make_round(struct search *s, struct mcv_cover *round)
+{
+    size_t size = s->region->size;
+    for (size_t c = 0; c < s->found->count && size > 1 && size <= MCV_MAX_TURNED; c++) {
+        for (size_t i = 0; i < size; i++)
+            s->x[i] = centre_of(&s->found->patches[c], i);
+        measure(s, height_at(s, s->x));
+        if (s->walled || isnan(slant_here(s)))
+            continue;
+        struct mcv_patch *patch = mcv_cover_add(round, s->err);
+        if (!patch)
+            return -1;
+        mcv_patch_turn(patch, size, s->x, s->sd, s->shape, true);
+        patch->log_mass = s->found->patches[c].log_mass;
+        if (patch->turned)
+            mcv_patch_round(patch, size);
+        round->count -= !patch->turned || !fits(s, patch, polish(s, patch));
+    }
+    mcv_cover_balance(round);
+    return s->failed ? -1 : 0;
 }
 
 static void drop_light_patches(struct mcv_cover *cover)
@@ -273,7 +329,7 @@ static int search(struct search *s, const struct mcv_record *record, struct mcv_
 }
 
 int mcv_peaks_find(struct mcv_adapter *adapter, double log_size, uint64_t budget, struct mcv_cover *found,
-                   struct mcv_error *err)
+                   struct mcv_cover *round, struct mcv_error *err)
 {
     struct mcv_sweep *sweep = adapter->sweep;
     size_t size = sweep->region.size, padded = mcv_round_up(size, 8), turned = size <= MCV_MAX_TURNED ? size : 0;
@@ -294,6 +350,8 @@ int mcv_peaks_find(struct mcv_adapter *adapter, double log_size, uint64_t budget
         s.shape = rest + 8 * padded + 32;
         result = search(&s, &adapter->record, diver, budget) ? -1 : s.too_many;
         drop_light_patches(found);
+        if (!result)
+            result = make_round(&s, round);
     }
     mcv_machine_free(s.machine);
     mcv_diver_free(diver);
@@ -301,7 +359,7 @@ int mcv_peaks_find(struct mcv_adapter *adapter, double log_size, uint64_t budget
     return result;
 }
 
-int mcv_peaks_missed(const struct mcv_cover *found, const struct mcv_patch *patch, double log_size,
+int mcv_peaks_missed(const struct mcv_cover *found, const struct mcv_cover *cover, double log_size,
                      struct mcv_error *err)
 {
     size_t size = found->region.size;
@@ -315,8 +373,10 @@ int mcv_peaks_missed(const struct mcv_cover *found, const struct mcv_patch *patc
     for (const struct mcv_patch *peak = found->patches; peak < found->patches + found->count; peak++) {
         for (size_t i = 0; i < size; i++)
             s.x[i] = centre_of(peak, i);
-        double log_weight = peak->log_mass + log_density_here(&s, peak) - log_density_here(&s, patch);
-        missed |= !(log_weight < log_size + log(100));
+        double height = peak->log_mass + log_density_here(&s, peak), log_density = -INFINITY;
+        for (const struct mcv_patch *patch = cover->patches; patch < cover->patches + cover->count; patch++)
+            log_density = fmax(log_density, log_density_here(&s, patch) - patch->halvings * M_LN2);
+        missed |= !(height - log_density < log_size + log(100));
     }
     free(memory);
     return missed;

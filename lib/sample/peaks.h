@@ -2,12 +2,12 @@
 #pragma once
 #include "sample/adapt.h"
 
-/* Gives `found`, which is empty, a patch for each peak, starting from the points of the adapter's last trial.
- * `log_size` is what that made of the integral of |f|. It spends about `budget` evaluations at most.
- * Returns 0, 1 if there are more peaks than a cover can hold, or -1. */
+/* Gives `found`, which is empty, a patch for each peak, and `round` a round one for each that is a bell. It starts from
+ * the points of the adapter's last trial. `log_size` is what that made of the integral of |f|. It spends about `budget`
+ * evaluations at most. Returns 0, 1 if there are more peaks than a cover can hold, or -1. */
 int mcv_peaks_find(struct mcv_adapter *adapter, double log_size, uint64_t budget, struct mcv_cover *found,
-                   struct mcv_error *err) MCV_MUST_USE;
+                   struct mcv_cover *round, struct mcv_error *err) MCV_MUST_USE;
 
-/* Whether points from `patch` would seldom reach one of the peaks: 1, 0, or -1. */
-int mcv_peaks_missed(const struct mcv_cover *found, const struct mcv_patch *patch, double log_size,
+/* Whether points from `cover` would seldom reach one of the peaks: 1, 0, or -1. */
+int mcv_peaks_missed(const struct mcv_cover *found, const struct mcv_cover *cover, double log_size,
                      struct mcv_error *err) MCV_MUST_USE;

@@ -41,7 +41,7 @@ static int prepare(const struct mcv_sweep *sweep, struct mcv_sweep_worker *w, st
     if (!(w->tally = mcv_tallies_new(1, sweep->program->out_count, err)) ||
         !(w->axes = mcv_alloc(sobol_size(sweep), sizeof *w->axes, err)) ||
         !(w->digits = mcv_alloc(sobol_size(sweep) * lanes, sizeof *w->digits, err)) ||
-        !(w->u = mcv_alloc((2 * size + 4) * lanes, sizeof *w->u, err)) ||
+        !(w->u = mcv_alloc((2 * size + 6) * lanes, sizeof *w->u, err)) ||
         !(w->machine = mcv_machine_new(sweep->program, sweep->routine, MCV_WANT_FACTOR | MCV_WANT_OUTS, lanes, err)))
         return -1;
     double *rest = w->u + size * lanes;
@@ -147,7 +147,7 @@ static void keep(const struct run *run, const struct mcv_sweep_worker *w, size_t
         sizes[k] = fabs(w->block.jacobian[k] * w->machine->factor[k]);
         logs[k] = w->block.log_jacobian[k];
     }
-    MCV_KERNELS(mcv_cubature_kernels)->fold(sizes, logs, w->block.count);
+    MCV_KERNELS(mcv_cubature_kernels)->fold(sizes, 1, logs, w->block.count);
     for (size_t k = 0; k < count; k++)
         record->log_weights[at + k] = logs[k] < INFINITY ? logs[k] : -INFINITY;
     for (size_t i = 0; i < run->sweep->region.size; i++) {
@@ -211,7 +211,7 @@ static int work(void *context, size_t task, int worker, struct mcv_error *err)
             mcv_strata_fill(pass->strata, w->axes, w->digits, index, &w->block);
         } else {
             fill_unit(run, w, index, &rng);
-            mcv_cover_map(pass->cover, patch, w->u, &w->block);
+            mcv_cover_map(pass->cover, patch, w->u, &rng, &w->block);
         }
         if (evaluate(run, w, count, pass->record ? pass->record->starts[patch] + index : 0, &rng, err))
             return -1;
