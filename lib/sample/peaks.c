@@ -167,6 +167,17 @@ static double slant_here(struct search *s)
     return slant < 1 ? slant : NAN;
 }
 
+/* For log_density_here. Release block.x with free(). */
+static int make_block(struct search *s, struct mcv_error *err)
+{
+    size_t size = s->region->size;
+    double *x = mcv_alloc(8 * (2 * size + 6), sizeof *x, err);
+    if (!x)
+        return -1;
+    s->block = (struct mcv_block){8, 8, x, x + 8 * size, x + 8 * (size + 1), x + 8 * (size + 2)};
+    return 0;
+}
+
 static double log_density_here(struct search *s, const struct mcv_patch *patch)
 {
     for (size_t i = 0; i < s->region->size * 8; i++)
@@ -335,19 +346,16 @@ int mcv_peaks_find(struct mcv_adapter *adapter, double log_size, uint64_t budget
     size_t size = sweep->region.size, padded = mcv_round_up(size, 8), turned = size <= MCV_MAX_TURNED ? size : 0;
     struct search s = {sweep, &sweep->region, log_size, found, .err = err};
     struct mcv_diver *diver = mcv_diver_new(sweep, err);
-    double *memory =
-        diver ? mcv_alloc((MCV_ASCENT_VECTORS + 20) * padded + 32 + turned * turned, sizeof *memory, err) : NULL;
+    double *memory = diver ? mcv_alloc((MCV_ASCENT_VECTORS + 4) * padded + turned * turned, sizeof *memory, err) : NULL;
     int result = -1;
-    if (memory &&
+    if (memory && !make_block(&s, err) &&
         (s.machine = mcv_machine_new(sweep->program, MCV_AT_BOX, MCV_WANT_FACTOR | MCV_WANT_GRADIENT, 1, err))) {
         s.ascent = (struct mcv_ascent){size, height_on_line, NULL, &s, memory};
         s.x = memory + MCV_ASCENT_VECTORS * padded;
         s.z = s.x + padded;
         s.gradient = s.z + padded;
         s.sd = s.gradient + padded;
-        double *rest = s.sd + 9 * padded;
-        s.block = (struct mcv_block){8, 8, s.sd + padded, rest, rest + 8, rest + 16};
-        s.shape = rest + 8 * padded + 32;
+        s.shape = s.sd + padded;
         result = search(&s, &adapter->record, diver, budget) ? -1 : s.too_many;
         drop_light_patches(found);
         if (!result)
@@ -355,6 +363,7 @@ int mcv_peaks_find(struct mcv_adapter *adapter, double log_size, uint64_t budget
     }
     mcv_machine_free(s.machine);
     mcv_diver_free(diver);
+    free(s.block.x);
     free(memory);
     return result;
 }
@@ -363,12 +372,11 @@ int mcv_peaks_missed(const struct mcv_cover *found, const struct mcv_cover *cove
                      struct mcv_error *err)
 {
     size_t size = found->region.size;
-    double *memory = mcv_alloc(9 * size + 40, sizeof *memory, err);
-    if (!memory)
+    struct search s = {.region = &found->region, .x = mcv_alloc(size, sizeof *s.x, err)};
+    if (!s.x || make_block(&s, err)) {
+        free(s.x);
         return -1;
-    struct search s = {.region = &found->region,
-                       .x = memory + 8 * size + 32,
-                       .block = {8, 8, memory + 32, memory, memory + 8, memory + 16}};
+    }
     bool missed = false;
     for (const struct mcv_patch *peak = found->patches; peak < found->patches + found->count; peak++) {
         for (size_t i = 0; i < size; i++)
@@ -378,6 +386,7 @@ int mcv_peaks_missed(const struct mcv_cover *found, const struct mcv_cover *cove
             log_density = fmax(log_density, log_density_here(&s, patch) - patch->halvings * M_LN2);
         missed |= !(height - log_density < log_size + log(100));
     }
-    free(memory);
+    free(s.block.x);
+    free(s.x);
     return missed;
 }

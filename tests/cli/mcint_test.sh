@@ -48,6 +48,14 @@ test_poles_tails_signs_and_many_dimensions() {
     integrates 1 'prod(1 + (x - 0.5) / (1..200))' 'x[200]=0:1'
 }
 
+test_elliptical_peaks_take_few_points() {
+    mcint -s 1 --tol 1e-4 'r2 = sum(x^2); cos(sqrt(r2)) * exp(-r2)' 'x[9]=-inf:inf' >result
+    agrees integral -71.633234280225 result
+    holds "$(cell integral evals result) < 1e5"
+    integrates 1 'var x[5]; x[1] ~ normal(3, 10); x[2..5] ~ normal(x[1..4], 0.01)'
+    integrates 4.934802200544679 '(1 + sum(x^2))^-3' 'x[4]=-inf:inf'
+}
+
 test_constraints_have_their_volumes() {
     integrates 0.5 1 a=0:1 b=0:1-a
     integrates 0.1666666666666667 'var p[4] in simplex'
