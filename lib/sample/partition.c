@@ -138,6 +138,9 @@ static void run_bounder(struct state *s, struct judged *result)
     double lower = bounds.log_density.low, upper = bounds.log_density.high;
     if (s->wants & MCV_WANT_FACTOR) {
         struct mcv_interval size = mcv_interval_abs(bounds.factor);
+        /* Overflow far out in a tail is no pole. */
+        if (size.low > 1e300 && upper < -1000)
+            size = MCV_SPAN(fmin(size.low, DBL_MAX), DBL_MAX);
         lower += log(size.low);
         upper = size.high == 0 || upper == -INFINITY ? -INFINITY : upper + log(size.high);
     }
