@@ -79,8 +79,8 @@ test_the_demo_shows_right_answers() {
     near "$(awk '$3 == 21 { print $1 }' shown)" 14 1.5
     grep -qF "The pictures are in $PWD/a folder" shown
     for picture in edges labels overlay; do
-        pngtopam "a folder/$picture.png" >picture
-        equal "$(pamfile -size picture)" "288 216"
+        pngtopam "a folder/$picture.png" >decoded
+        equal "$(pamfile -size decoded)" "288 216"
     done
 }
 
