@@ -172,6 +172,38 @@ void mcv_patch_round(struct mcv_patch *patch, size_t size)
     patch->axes->knots[2] = 1;
 }
 
+/* Mass that spills from a narrow bin into a far wider one would hardly ever be hit, and the error would not show it.
+ * So such bins are cut in growing steps, and the knots spread again over all the pieces. */
+static void grade(double *knots, size_t bins)
+{
+    enum { GROWTH = 4, MOST_CUTS = 40 };
+    double pieces[2 * MCV_MAX_BINS + MOST_CUTS];
+    size_t count = 0;
+    for (size_t k = 0; k < bins; k++) {
+        double low = knots[k], high = knots[k + 1], least = (high - low) * 1e-11, upper[MOST_CUTS];
+        double up = k ? MCV_MAX(GROWTH * (low - knots[k - 1]), least) : INFINITY;
+        double down = k + 1 < bins ? MCV_MAX(GROWTH * (knots[k + 2] - high), least) : INFINITY;
+        size_t stacked = 0;
+        pieces[count++] = low;
+        while (high - low > 2 * MCV_MIN(up, down) && count - k + stacked < MCV_MAX_BINS && stacked < MOST_CUTS) {
+            if (up < down) {
+                pieces[count++] = low += up;
+                up *= GROWTH;
+            } else {
+                upper[stacked++] = high -= down;
+                down *= GROWTH;
+            }
+        }
+        while (stacked)
+            pieces[count++] = upper[--stacked];
+    }
+    pieces[count] = knots[bins];
+    for (size_t k = 1; k < bins && count > bins; k++) {
+        size_t at = k * count / bins;
+        knots[k] = pieces[at] + (pieces[at + 1] - pieces[at]) * (double)(k * count % bins) / (double)bins;
+    }
+}
+
 void mcv_axis_refit(struct mcv_axis *axis, double *masses, size_t bins, size_t reach, double kept, bool squared)
 {
     double old[MCV_MAX_BINS + 1], below[MCV_MAX_BINS + 1] = {0}, total = 0;
@@ -197,6 +229,7 @@ void mcv_axis_refit(struct mcv_axis *axis, double *masses, size_t bins, size_t r
     }
     axis->bins = bins;
     axis->knots[bins] = axis->knots[bins + 1] = old[bins];
+    grade(axis->knots, bins);
 }
 
 static void fill(double *to, double value, size_t count)

@@ -72,8 +72,11 @@ static int use_peaks(struct planner *p, const struct mcv_cover *peaks, bool too_
     int missed = mcv_peaks_missed(peaks, p->best, p->trial.log_size, err);
     if (missed < 0)
         return -1;
-    if (too_many && missed)
-        p->q->doubt = "the integrand has more narrow peaks than can be followed; split the range, and add up the parts";
+    if (too_many && missed) {
+        p->q->doubt = "the integral diverges, or has more narrow peaks than can be followed; if the latter, split the "
+                      "range and add up the parts";
+        p->q->settings.cap = MCV_MIN(p->q->settings.cap, p->q->sweep->evaluations + 1000000);
+    }
     if (!peaks->count || (!missed && (too_many || p->trial.unevenness < 0.1 + (peaks->count > 1))))
         return 0;
     /* The peaks' own shapes are often good, and moments from few points would spoil them. */
