@@ -132,8 +132,9 @@ static int work(void *context, size_t block, int worker, struct mcv_error *error
 {
     struct trial *trial = context;
     (void)worker;
-    if (block % 8 == TROUBLE % 8)
-        usleep(2000); /* so that later blocks finish, and fail, first */
+    /* Of the blocks after TROUBLE, one fails after it and the rest before it. */
+    if (block == TROUBLE || block == TROUBLE + 1)
+        usleep(block == TROUBLE ? 10000 : 20000);
     trial->runs[block]++;
     return outcome(trial, WORK, block, error);
 }
