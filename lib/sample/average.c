@@ -183,7 +183,7 @@ static int inflation(const struct averager *a, double *residuals, size_t count, 
 static int estimate(const struct averager *a, size_t top, size_t bottom, struct mcv_estimate *e, struct mcv_error *err)
 {
     size_t count = (a->kept + a->batch_length - 1) / a->batch_length;
-    double totals[2] = {0}, spread = 0, factor, *residuals = mcv_alloc(count, sizeof *residuals, err);
+    double totals[2] = {0}, spread = 0, factor = 1, *residuals = mcv_alloc(count, sizeof *residuals, err);
     if (!residuals)
         return -1;
     for (size_t b = 0; b < count; b++) {

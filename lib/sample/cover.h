@@ -66,7 +66,7 @@ struct mcv_block {
 };
 
 /* Maps `u` through one patch. Points that leave the region are moved into it, with a Jacobian of 0. */
-void mcv_cover_map(const struct mcv_cover *cover, size_t patch, const double *u, struct mcv_rng *rng,
+void mcv_cover_map(const struct mcv_cover *cover, size_t which, const double *u, struct mcv_rng *rng,
                    const struct mcv_block *block);
 /* Fills `logs` with minus the log density of one patch at the block's points. Changes the block's Jacobian. */
 void mcv_patch_log_spacing(const struct mcv_patch *patch, size_t size, const struct mcv_block *block, double *logs);

@@ -18,7 +18,7 @@ static void through_knots(const struct mcv_axis *axis, const double *restrict u,
                           double *restrict jacobian, size_t count)
 {
     const double *knots = axis->knots, bins = (double)axis->bins;
-    int32_t at[STRETCH];
+    int32_t at[STRETCH] = {0};
     double ends[STRETCH][2];
     for (size_t k = 0; k < count; k++)
         at[k] = (int32_t)(u[k] * bins);
@@ -54,7 +54,7 @@ static void map(const struct mcv_axis *axis, const double *u, double *x, double 
 static void find_widths(const struct mcv_axis *axis, const double *t, double *widths, size_t count)
 {
     const double *knots = axis->knots, *last = knots + axis->bins - 1;
-    size_t inner[STRETCH + 4], found = 0;
+    size_t inner[STRETCH + 4] = {0}, found = 0;
     for (size_t k = 0; k < count; k++) {
         const double *end = t[k] < knots[1] ? knots : last;
         widths[k] = end[1] - end[0];

@@ -54,7 +54,8 @@ static uint64_t next_count(const struct mcv_quadrature *q)
     uint64_t count = pass->first ? pass->first : pass->strata ? unit : LEAST_POINTS / pass->replicates;
     double excess = pass->first ? mcv_quadrature_excess(q, NULL) : INFINITY;
     /* Doubling keeps Sobol points balanced, which matters less once there are many and the end is near. */
-    if (count >= 16384 * unit && excess < 1.15) count = mcv_round_up(count / 3, 8192 * unit);
+    if (count >= 16384 * unit && excess < 1.15)
+        count = mcv_round_up(count / 3, 8192 * unit);
     else if (count >= 4096 && pass->kind == MCV_RANDOM_POINTS)
         count = mcv_round_up((uint64_t)((double)count * fmin(excess * excess - 0.9, 3)), 256);
     uint64_t affordable = (uint64_t)((double)mcv_quadrature_left(q) / (double)pass->replicates / shares);
@@ -114,9 +115,10 @@ static int integrate_grid(struct mcv_quadrature *q, const struct mcv_cover *cove
     size_t outs = q->sweep->program->out_count;
     uint64_t sides[64];
     size_t levels = plan_grids(q, sides);
-    double *before = mcv_pool_alloc(&q->sweep->pool, 2 * (outs + 1), sizeof *before, err), *changes = before + outs + 1;
+    double *before = mcv_pool_alloc(&q->sweep->pool, 2 * (outs + 1), sizeof *before, err);
     if (!before)
         return -1;
+    double *changes = before + outs + 1;
     for (size_t level = 0; level < levels && (level < 3 || mcv_quadrature_excess(q, NULL) > 1); level++) {
         double exponent = r->exponent;
         for (size_t k = 0; k <= outs; k++)

@@ -14,7 +14,9 @@ static double need(const struct mcv_box *box, double log_total, bool by_mass)
 int mcv_strata_deal(struct mcv_strata *s, const struct mcv_partition *p, bool by_mass, struct mcv_error *err)
 {
     free(s->strata);
-    *s = (struct mcv_strata){p, .strata = mcv_alloc(p->count, sizeof *s->strata, err)};
+    s->strata = mcv_alloc(p->count, sizeof *s->strata, err);
+    s->partition = p;
+    s->points = s->count = 0;
     if (!s->strata)
         return -1;
     double total = 1e-300;
