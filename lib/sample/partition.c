@@ -35,7 +35,8 @@ struct state {
 
     struct mcv_pool pool;
     struct mcv_bounder *bounder;
-    struct mcv_machine *machine; /* made when first needed */
+    struct mcv_bounder *factor_bounder; /* beside one of a density that may be infinite */
+    struct mcv_machine *machine;        /* made when first needed */
     struct mcv_rng rng;
     bool *integer;
     struct mcv_interval *intervals;
@@ -132,17 +133,29 @@ static double log_volume_of(const struct state *s, const struct mcv_side *sides)
     return sum;
 }
 
+/* As sinh(x) does in sinh(x) * exp(-x^2). That is no pole. */
+static bool overflows_in_tail(struct mcv_bounds bounds)
+{
+    return mcv_interval_abs(bounds.factor).low > 1e300 && bounds.log_density.high < -750;
+}
+
 static void run_bounder(struct state *s, struct judged *result)
 {
     struct mcv_bounds bounds = mcv_bounder_run(s->bounder, s->intervals);
     double lower = bounds.log_density.low, upper = bounds.log_density.high;
     if (s->wants & MCV_WANT_FACTOR) {
         struct mcv_interval size = mcv_interval_abs(bounds.factor);
-        /* Overflow far out in a tail is no pole. */
-        if (size.low > 1e300 && upper < -1000)
+        if (overflows_in_tail(bounds))
             size = MCV_SPAN(fmin(size.low, DBL_MAX), DBL_MAX);
         lower += log(size.low);
         upper = size.high == 0 || upper == -INFINITY ? -INFINITY : upper + log(size.high);
+    }
+    if (upper == INFINITY && s->factor_bounder) {
+        struct mcv_bounds apart = mcv_bounder_run(s->factor_bounder, s->intervals);
+        if (overflows_in_tail(apart)) {
+            lower = -INFINITY;
+            upper = apart.log_density.high + log(DBL_MAX);
+        }
     }
     result->box.log_lower = isnan(lower) ? -INFINITY : lower;
     result->box.log_upper = isnan(upper) ? INFINITY : upper;
@@ -488,7 +501,11 @@ static int add_whole_range(struct state *s, struct mcv_error *err)
         for (size_t k = 0; k < program->unknowns[i].free_length; k++)
             s->integer[program->unknowns[i].free_first + k] = program->unknowns[i].integer;
     s->public.count = 1;
-    return settle(s, 0, judge(s, sides), err);
+    struct judged whole = judge(s, sides);
+    if (whole.box.uncovered && !(s->wants & MCV_WANT_FACTOR) &&
+        !(s->factor_bounder = mcv_bounder_new(program, s->routine, MCV_WANT_FACTOR, err)))
+        return -1;
+    return settle(s, 0, whole, err);
 }
 
 struct mcv_partition *mcv_partition_new(const struct mcv_program *program, enum mcv_routine routine, unsigned wants,
@@ -527,6 +544,7 @@ void mcv_partition_free(struct mcv_partition *partition)
     for (int kind = 0; kind < QUEUES; kind++)
         free(s->queues[kind].heap);
     mcv_bounder_free(s->bounder);
+    mcv_bounder_free(s->factor_bounder);
     mcv_machine_free(s->machine);
     mcv_pool_release(&s->pool);
     free(partition->boxes);

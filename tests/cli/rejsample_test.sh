@@ -30,6 +30,16 @@ test_data_and_priors() {
     near "$(rejsample -s 1 -n 1e4 'var m ~ normal(0, 1); y ~ normal(m, 1)' data.tsv | column m | mean)" 3 0.025
 }
 
+test_a_posterior_far_out_in_its_prior() {
+    near "$(rejsample -s 1 'var x ~ normal(0, 1); y ~ normal(x, 1)' y=30 | column x | mean)" 15 0.1
+}
+
+# The mean is 1 / (2 erf(1 / 2)).
+test_a_factor_that_overflows_in_the_tail() {
+    near "$(rejsample -s 1 -n 1e4 'sinh(x) * exp(-x^2)' x=0:inf | column x | mean)" 0.9606 0.025
+    exits 3 'improper' rejsample 'sinh(2 * x) * exp(-1.9 * x)' x=0:inf
+}
+
 test_all_shows_the_acceptance_of_m() {
     rejsample -s 1 -n 1e4 -M 4 --all "$WIDE" >draws
     equal "$(column .accepted draws | grep -c 1)" 10000
