@@ -94,6 +94,28 @@ MCV_INLINE bool mcv_any_bit(mcv_vd_mask mask)
 MCV_DEFINE_VECTOR(mcv_vd, double, MCV_DOUBLES, sqrt)
 MCV_DEFINE_VECTOR(mcv_vf, float, MCV_FLOATS, sqrtf)
 
+static inline double mcv_vd_dot(const double *a, const double *b, size_t count)
+{
+    mcv_vd parts[4] = {{0}};
+    size_t i = 0;
+    for (; i + 4 * MCV_DOUBLES <= count; i += 4 * MCV_DOUBLES)
+        for (int p = 0; p < 4; p++)
+            parts[p] += mcv_vd_load(a + i + p * MCV_DOUBLES) * mcv_vd_load(b + i + p * MCV_DOUBLES);
+    for (; i + MCV_DOUBLES <= count; i += MCV_DOUBLES)
+        parts[0] += mcv_vd_load(a + i) * mcv_vd_load(b + i);
+    double sum = mcv_vd_sum(parts[0] + parts[1] + (parts[2] + parts[3]));
+    for (; i < count; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
+/* y += scale * x */
+static inline void mcv_vd_add_scaled(double *restrict y, double scale, const double *restrict x, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        y[i] += scale * x[i];
+}
+
 /* MCV_VD_MATH(tanh) defines mcv_vd_libm_tanh, and MCV_VF_MATH(tanhf) defines mcv_vf_libm_tanhf. They are glibc's
  * libmvec where it is complete, which is good to 4 units in the last place, and plain libm elsewhere. */
 #if defined(__x86_64__) && defined(__GLIBC__) && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 235

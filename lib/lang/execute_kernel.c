@@ -231,27 +231,6 @@ static void run_largest(const struct mcv_instruction *op, struct mcv_rng *rng)
     reduce(op, value_MAX, -INFINITY);
 }
 
-static double dot(const double *a, const double *b, size_t count)
-{
-    mcv_vd parts[4] = {{0}};
-    size_t i = 0;
-    for (; i + 4 * MCV_DOUBLES <= count; i += 4 * MCV_DOUBLES)
-        for (int p = 0; p < 4; p++)
-            parts[p] += mcv_vd_load(a + i + p * MCV_DOUBLES) * mcv_vd_load(b + i + p * MCV_DOUBLES);
-    for (; i + MCV_DOUBLES <= count; i += MCV_DOUBLES)
-        parts[0] += mcv_vd_load(a + i) * mcv_vd_load(b + i);
-    double sum = mcv_vd_sum(parts[0] + parts[1] + (parts[2] + parts[3]));
-    for (; i < count; i++)
-        sum += a[i] * b[i];
-    return sum;
-}
-
-static void add_scaled(double *restrict y, double scale, const double *restrict x, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        y[i] += scale * x[i];
-}
-
 static bool any_nan(const double *values, size_t count)
 {
     mcv_vd_mask found = {0};
@@ -291,7 +270,7 @@ static void run_join(const struct mcv_instruction *op, struct mcv_rng *rng)
     for (size_t p = 0; p < op->operand_count; p++) {
         const struct mcv_operand *piece = &op->in[p];
         if (op->lanes == 1 && piece->length > MCV_DOUBLES)
-            add_scaled(op->out + offsets[p], 1, piece->at, piece->length);
+            mcv_vd_add_scaled(op->out + offsets[p], 1, piece->at, piece->length);
         else
             for (size_t i = 0; i < piece->length; i++)
                 add_element(op->out + (offsets[p] + i) * op->lanes, piece, i, op->lanes);
@@ -376,7 +355,7 @@ static void run_matrix(const struct mcv_instruction *op, struct mcv_rng *rng)
                                       (b2 * mcv_vd_load(m + 2 * rows + i) + b3 * mcv_vd_load(m + 3 * rows + i)));
     }
     for (; j < columns; j++, m += rows)
-        add_scaled(op->out, b[j], m, rows);
+        mcv_vd_add_scaled(op->out, b[j], m, rows);
 }
 
 static void run_matrix_transposed(const struct mcv_instruction *op, struct mcv_rng *rng)
@@ -387,7 +366,7 @@ static void run_matrix_transposed(const struct mcv_instruction *op, struct mcv_r
         multiply_lanes(op, rows, 1);
     else
         for (size_t j = 0; j < op->length; j++)
-            op->out[j] = dot(op->in[0].at + j * rows, op->in[1].at, rows);
+            op->out[j] = mcv_vd_dot(op->in[0].at + j * rows, op->in[1].at, rows);
 }
 
 MCV_INLINE void recur(const struct mcv_instruction *op, bool backward, size_t lanes)
@@ -456,7 +435,7 @@ const struct mcv_execute_kernels MCV_KERNELS_NAME(mcv_execute_kernels) = {
         [MCV_OP_PIXEL] = run_pixel,
     },
     {run_product_plus, run_product_minus, run_minus_product},
-    dot,
-    add_scaled,
+    mcv_vd_dot,
+    mcv_vd_add_scaled,
     any_nan,
 };

@@ -110,6 +110,17 @@ static void combine(double *a, const double *b, size_t count)
     }
 }
 
+static size_t add_logs(double *restrict logs, const double *log_densities, const double *factors, size_t count)
+{
+    size_t infinite = 0;
+    for (size_t k = 0; k < count; k++) {
+        logs[k] += log_densities[k];
+        infinite += ((fabs(factors[k]) == INFINITY) & (log_densities[k] > -700)) |
+                    ((log_densities[k] == INFINITY) & (factors[k] != 0));
+    }
+    return infinite;
+}
+
 static double largest(mcv_vd v)
 {
     double result = v[0];
@@ -170,5 +181,5 @@ static void sums(const double *weights, const double *values, size_t count, doub
     result[3] = largest(most);
 }
 
-const struct mcv_cubature_kernels MCV_KERNELS_NAME(mcv_cubature_kernels) = {unit,    map,   slope_at, fold,
-                                                                            combine, weigh, sums};
+const struct mcv_cubature_kernels MCV_KERNELS_NAME(mcv_cubature_kernels) = {unit,    map,      slope_at, fold,
+                                                                            combine, add_logs, weigh,    sums};

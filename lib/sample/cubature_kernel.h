@@ -25,6 +25,9 @@ struct mcv_cubature_kernels {
     void (*fold)(double *jacobian, double power, double *logs, size_t count);
     /* a = -log(exp(-2 a) + exp(-2 b)) / 2 */
     void (*combine)(double *a, const double *b, size_t count);
+    /* Adds the integrand's logs to `logs`. Returns at how many points it is infinite; a factor that overflows where the
+     * rest is vanishingly small does not count. */
+    size_t (*add_logs)(double *logs, const double *log_densities, const double *factors, size_t count);
     /* Turns `weights` into weights * factors * exp(logs) / 2^result, of which the largest is near 1. The result is -inf
      * if all are 0. Changes `logs`. */
     double (*weigh)(double *weights, const double *factors, double *logs, size_t count);

@@ -80,7 +80,7 @@ static void read_constants(struct writer *w, struct mcv_reader *reader, struct m
 static int compute_each(struct writer *w, struct mcv_reader *reader, struct mcv_program_arguments *arguments,
                         struct mcv_constant *constants, struct mcv_output *output, struct mcv_error *err)
 {
-    uint64_t seed = w->job->seed;
+    uint64_t seed = w->job->seed, row = 0;
     size_t untrusted = 0;
     for (int more; (more = mcv_reader_next(reader, err));) {
         if (more < 0)
@@ -88,7 +88,7 @@ static int compute_each(struct writer *w, struct mcv_reader *reader, struct mcv_
         read_constants(w, reader, constants);
         struct mcv_place place = mcv_reader_place(reader);
         struct mcv_error own;
-        w->job->seed = seed + place.line * 0x9e3779b97f4a7c15;
+        w->job->seed = seed + row++ * 0x9e3779b97f4a7c15;
         if (compute(w, arguments, &own)) {
             if (own.status != MCV_UNTRUSTED)
                 return mcv_fail(err, own.status, "%s:%llu: %s", place.file, (unsigned long long)place.line,

@@ -170,6 +170,12 @@ static int judge(const struct mcv_quadrature *q, struct mcv_error *err)
     const char *or_auto = q->settings.method == MCV_INTEGRATE_AUTO ? "" : ", or use --method auto";
     size_t which;
     double excess = mcv_quadrature_excess(q, &which);
+    /* Rounding puts a few points on any pole, but not one in a thousand. */
+    if ((double)q->sweep->infinite > (q->exact ? 0 : 1e-3 * (double)r->evaluations))
+        return mcv_fail(err, MCV_UNTRUSTED,
+                        "the integral diverges: the integrand is infinite, or overflows, at %llu of the points, which "
+                        "the result leaves out; look for a division by zero",
+                        (unsigned long long)q->sweep->infinite);
     if (q->exact)
         return 0;
     if (q->doubt)

@@ -4,27 +4,6 @@
 
 enum { W = MCV_DOUBLES, TILE_ROWS = 4, TILE_VECTORS = 3 };
 
-static double dot(const double *a, const double *b, size_t count)
-{
-    mcv_vd sums[4] = {0};
-    size_t i = 0;
-    for (; i + 4 * W <= count; i += 4 * W)
-        for (int k = 0; k < 4; k++)
-            sums[k] += mcv_vd_load(a + i + k * W) * mcv_vd_load(b + i + k * W);
-    for (; i + W <= count; i += W)
-        sums[0] += mcv_vd_load(a + i) * mcv_vd_load(b + i);
-    double sum = mcv_vd_sum(sums[0] + sums[1] + (sums[2] + sums[3]));
-    for (; i < count; i++)
-        sum += a[i] * b[i];
-    return sum;
-}
-
-static void add_scaled(double *restrict y, double factor, const double *restrict x, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        y[i] += factor * x[i];
-}
-
 /* A strip of B, `vectors` wide, is copied together and then meets every row of A. */
 MCV_INLINE void add_strip(double *c, const double *a, const double *b, size_t rows, size_t depth, size_t stride,
                           int vectors)
@@ -78,4 +57,5 @@ static double rotate_apart(double *restrict a, double *restrict b, size_t count)
     return ab * ab / (aa * bb);
 }
 
-const struct mcv_linear_kernels MCV_KERNELS_NAME(mcv_linear_kernels) = {dot, add_scaled, add_product, rotate_apart};
+const struct mcv_linear_kernels MCV_KERNELS_NAME(mcv_linear_kernels) = {mcv_vd_dot, mcv_vd_add_scaled, add_product,
+                                                                        rotate_apart};

@@ -19,6 +19,7 @@ struct mcv_sweep_worker {
     double *u;
     struct mcv_block block;
     size_t replicate;
+    uint64_t infinite;
 };
 
 struct run {
@@ -169,11 +170,9 @@ static int evaluate(const struct run *run, struct mcv_sweep_worker *w, size_t co
     mcv_machine_run(m, rng);
     if (mcv_machine_settle(m, count, err))
         return -1;
-#pragma omp simd
-    for (size_t k = 0; k < w->block.count; k++)
-        logs[k] += m->log_density[k];
     for (size_t k = count; k < w->block.count; k++)
-        weights[k] = 0;
+        weights[k] = m->factor[k] = m->log_density[k] = 0;
+    w->infinite += MCV_KERNELS(mcv_cubature_kernels)->add_logs(logs, m->log_density, m->factor, w->block.count);
     if (run->pass->record)
         keep(run, w, at, count);
     double exponent = MCV_KERNELS(mcv_cubature_kernels)->weigh(weights, m->factor, logs, w->block.count);
@@ -195,6 +194,7 @@ static int work(void *context, size_t task, int worker, struct mcv_error *err)
     uint64_t end = MCV_MIN((pass->first + pass->count) >> halvings, first + run->chunk);
     w->replicate = sequence / run->patches;
     mcv_tally_clear(w->tally);
+    w->infinite = 0;
     if (first >= end)
         return 0;
     struct mcv_rng rng;
@@ -226,6 +226,7 @@ static int deliver(void *context, size_t task, int worker, struct mcv_error *err
     struct run *run = context;
     const struct mcv_sweep_worker *w = &run->sweep->workers[worker];
     mcv_tally_merge(&run->pass->tallies[w->replicate], w->tally);
+    run->sweep->infinite += w->infinite;
     run->sweep->evaluations += (uint64_t)w->tally->count;
     mcv_progress(run->sweep->job, "evaluations", (double)run->sweep->evaluations, 0);
     return 0;

@@ -36,6 +36,7 @@ struct mcv_sweep {
     size_t lanes;
     double cost; /* of a point: roughly nanoseconds */
     uint64_t evaluations, streams;
+    uint64_t infinite; /* points where the integrand was, which the sums leave out */
     struct mcv_sweep_worker *workers;
     struct mcv_pool pool;
 };

@@ -101,6 +101,8 @@ test_errors_are_honest() {
 test_untrusted_runs_say_so() {
     exits 3 diverges mcint '1/x^2' x=0:1
     exits 3 diverges mcint '1/x' x=1:inf
+    exits 3 diverges mcint 1/k k=0..5
+    exits 3 diverges mcint -n 1e5 '1 / (x[1] > 0.5)' 'x[4]=0:1'
     exits 3 'no hit' mcint -n 1e5 'x > 2' x=0:1
     exits 3 'tolerance not reached.*raise -n' mcint -n 1000 --method plain 'x' x=0:1
     holds "$(cell integral evals stdout) <= 1000 && $(cell integral evals stdout) > 900"
@@ -116,9 +118,9 @@ test_bad_programs() {
 test_threads_do_not_change_the_bytes() {
     for method in auto plain; do
         for threads in 1 4; do
-            mcint -s 5 -j $threads --method $method --tol 0 -n 4e5 'sum(x^2) < 1; out r = x[1]^2' 'x[4]=-1:1' >$threads
+            mcint -s 5 -j $threads --method $method --tol 0 -n 4e5 'sum(x^2) < 1; out r = x[1]^2' 'x[4]=-1:1' >"on$threads"
         done
-        cmp 1 4
+        cmp on1 on4
     done
 }
 
