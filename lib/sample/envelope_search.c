@@ -21,6 +21,7 @@ struct candidate {
     struct mcv_envelope *envelope;
     double acceptance, uncovered;
     double trial_work;
+    bool trimmed_near;
 };
 
 struct pilot {
@@ -106,6 +107,16 @@ static int assess(struct candidate *c, const struct mcv_program *program, enum m
     return 0;
 }
 
+/* Tails are cut far beyond any likely mode, and nearer only when the cuts are about to run out. */
+static int trim(struct candidate *c, struct mcv_partition *p, size_t cuts, struct mcv_error *err)
+{
+    bool pressed = 4 * cuts >= MOST_CUTS || cutting_work(p, 8 * cuts) > cutting_budget(p);
+    p->trim_margin = pressed ? 1e6 : 1e15;
+    ptrdiff_t dropped = mcv_partition_trim(p, err);
+    c->trimmed_near |= pressed && dropped > 0;
+    return dropped < 0 ? -1 : 0;
+}
+
 /* Doubles the cuts while that costs less than the rejected trials would. */
 static int fit_boxes(struct candidate *c, const struct mcv_program *program, enum mcv_routine routine, double draws,
                      struct mcv_error *err)
@@ -129,7 +140,7 @@ static int fit_boxes(struct candidate *c, const struct mcv_program *program, enu
             result = 0;
             break;
         }
-        if (cuts >= TRIM_CUTS && (c->acceptance < POOR_ACCEPTANCE || !covered) && mcv_partition_trim(p, err) < 0)
+        if (cuts >= TRIM_CUTS && (c->acceptance < POOR_ACCEPTANCE || !covered) && trim(c, p, cuts, err))
             break;
     }
     mcv_partition_free(p);
@@ -327,6 +338,10 @@ struct mcv_envelope *mcv_envelope_search(struct mcv_job *job, const struct mcv_p
     }
     mcv_note(job, MCV_NOTE_DETAIL, "the envelope has %zu %s, and leaves about %.2g of the mass uncovered",
              c.envelope->count, c.envelope->count == 1 ? "box" : "boxes", c.uncovered);
+    if (c.trimmed_near)
+        mcv_note(job, MCV_NOTE_WARNING,
+                 "tails a million times as far out as the mass were judged by sampled points alone; "
+                 "finite ranges avoid that");
     *acceptance = c.acceptance;
     return c.envelope;
 }

@@ -310,6 +310,7 @@ static double score_of(const struct state *s, const struct mcv_box *box, const s
 static struct cut choose_cut(struct state *s, const struct mcv_box *box, const struct mcv_side *sides)
 {
     bool unbounded = box->log_upper == INFINITY, loose = box->log_upper - box->log_lower > 20;
+    double fairness = unbounded ? 1e-4 : box->log_upper - box->log_lower < 50 ? 0.25 : 0.02;
     double best_score = INFINITY;
     struct cut best = {.at = NAN};
     for (size_t axis = 0; axis < s->public.dimension; axis++) {
@@ -320,7 +321,7 @@ static struct cut choose_cut(struct state *s, const struct mcv_box *box, const s
         if (s->public.dimension == 1)
             return cut;
         double score = score_of(s, box, &cut);
-        score += (unbounded ? 1e-4 : 0.02) * sides[axis].cuts - urgency(sides[axis], loose, distance_of(s, sides));
+        score += fairness * sides[axis].cuts - urgency(sides[axis], loose, distance_of(s, sides));
         if (isnan(best.at) || score < best_score) {
             best = cut;
             best_score = score;
@@ -457,7 +458,8 @@ int mcv_partition_refine(struct mcv_partition *partition, size_t cuts, struct mc
 ptrdiff_t mcv_partition_trim(struct mcv_partition *partition, struct mcv_error *err)
 {
     struct state *s = (struct state *)partition;
-    double least = partition->log_lower + NEGLIGIBLE, reach = fmax(FAR, 1e6 * reach_of_mass(s, least));
+    double least = partition->log_lower + NEGLIGIBLE,
+           reach = partition->trim_margin * fmax(16, reach_of_mass(s, least));
     /* A distant mode has an upper bound like that of a near one, and is left for refinement to find, unless it would
      * be remote indeed. */
     double absurd = 1000 + 2 * fabs(partition->log_lower);
@@ -515,7 +517,7 @@ struct mcv_partition *mcv_partition_new(const struct mcv_program *program, enum 
     if (!s)
         return NULL;
     size_t dimension = routine == MCV_IMPORTANCE ? program->value_count : program->free_count;
-    *s = (struct state){{dimension},
+    *s = (struct state){{dimension, .trim_margin = 1e6},
                         program,
                         routine,
                         wants & ~(unsigned)MCV_WANT_GRADIENT,

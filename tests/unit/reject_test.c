@@ -44,6 +44,8 @@ static double normal(double x)
     X(ridge3, gsl_cdf_chisq_P(x, 3), "var x; var y; var z; out q = x^2 + y^2 + z^2 - x*y - y*z/2; exp(-q / 2)") \
     X(needle3, 0.5 * normal(x) + 0.5 * normal(x - 1e9), \
       "var z[2]; var x; exp(-sum(z^2)) * (normal_pdf(x, 0, 1) + normal_pdf(x, 1e9, 1))") \
+    X(ridge_and_needle, 0.5 * normal(x * sqrt(0.75)) + 0.5 * normal(x - 1e9), \
+      "var y; var x; sqrt(0.75) * exp(-(x^2 - x*y + y^2) / 2) + exp(-((x - 1e9)^2 + y^2) / 2)") \
     X(odds, gsl_cdf_beta_P(gsl_cdf_logistic_P(x, 1), 30, 70), "y = 1..100 <= 30; var a; y ~ bernoulli_logit(a)") \
     X(simplex, gsl_cdf_beta_P(x, 3, 3), "var p[3] in simplex; p[1]^2 * p[2]; out first = p[1]") \
     X(coin, gsl_cdf_beta_P(x, 9, 5), "var p ~ beta(2, 2); heads = 7; heads ~ binomial(10, p)") \
