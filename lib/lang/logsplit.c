@@ -4,7 +4,7 @@
 #include "lang/linear.h"
 
 /* A product of more elements than this might leave the range of doubles. */
-enum { LONG_PRODUCT = 24, MAX_DEPTH = 1200 };
+enum { LONG_PRODUCT = 24, SHORT_SUM = 32, MAX_DEPTH = 1200 };
 
 static struct mcv_split split(struct mcv_graph *g, struct mcv_node *node, int depth);
 
@@ -35,6 +35,17 @@ static struct mcv_split product(struct mcv_graph *g, struct mcv_split a, size_t 
                                log_of_size(g, a)};
     return (struct mcv_split){mcv_reduce(g, MCV_OP_PRODUCT, mcv_spread(g, a.factor, length)),
                               mcv_sum_terms(g, mcv_spread(g, a.log, length))};
+}
+
+/* Taken a pair at a time, a few terms keep tight bounds. */
+static struct mcv_node *log_of_sum(struct mcv_graph *g, struct mcv_node *logs)
+{
+    if (logs->length > SHORT_SUM)
+        return mcv_formula(g, "logsumexp(a)", logs);
+    struct mcv_node *sum = mcv_slice(g, logs, 0, 1);
+    for (size_t i = 1; i < logs->length; i++)
+        sum = mcv_binary(g, MCV_OP_LOGSUMEXP, sum, mcv_slice(g, logs, i, 1));
+    return sum;
 }
 
 /* A factor of NULL leaves the node as it is. */
@@ -82,7 +93,7 @@ static struct mcv_split by_rule(struct mcv_graph *g, struct mcv_node *node, int 
         a = split(g, in[0], depth);
         return is_plain(a) || !is_unsigned(a)
                    ? none
-                   : only_log(g, mcv_formula(g, "logsumexp(a)", mcv_spread(g, log_of_size(g, a), in[0]->length)));
+                   : only_log(g, log_of_sum(g, mcv_spread(g, log_of_size(g, a), in[0]->length)));
     case MCV_OP_PRODUCT:
         return product(g, split(g, in[0], depth), in[0]->length);
     default:

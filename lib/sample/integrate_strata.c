@@ -57,6 +57,8 @@ int mcv_integrate_stratified(struct mcv_quadrature *q, struct mcv_error *err)
     struct mcv_partition *partition =
         mcv_partition_new(q->sweep->program, MCV_AT_BOX, MCV_WANT_FACTOR, MCV_BOUND_MASS, err);
     struct mcv_strata strata = {0};
+    if (partition)
+        partition->trim_margin = 1e15; /* bounds that stay loose are left to the search for peaks */
     int result = partition ? refine_and_sample(q, partition, &strata, err) : -1;
     q->pass.strata = NULL;
     free(strata.strata);

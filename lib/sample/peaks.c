@@ -8,7 +8,7 @@
 #include "sample/dive.h"
 #include "sample/linear_kernel.h"
 
-enum { RANDOM_STARTS = 6, DIVES = 4, MAX_STARTS = 200 };
+enum { STARTS_PER_PEAK = 12, DIVES = 4, MAX_STARTS = 200 };
 
 struct search {
     struct mcv_sweep *sweep;
@@ -304,26 +304,34 @@ static void drop_light_patches(struct mcv_cover *cover)
     mcv_cover_balance(cover);
 }
 
-/* The recorded point of greatest weight in the k-th of `parts` stretches; a random one if none has any. */
-static void start_from_record(struct search *s, const struct mcv_record *record, size_t k, size_t parts)
+/* The heaviest of the next `among` recorded points that have any weight. False if there is none left. */
+static bool start_from_record(struct search *s, const struct mcv_record *record, size_t *next, size_t among)
 {
-    size_t length = MCV_MAX(record->starts[1] / parts, 1), first = k % parts * length % record->starts[1], best = first;
-    for (size_t j = first; j < first + (k % 2 ? 1 : length); j++)
-        best = record->log_weights[j] > record->log_weights[best] ? j : best;
-    for (size_t i = 0; i < s->region->size; i++)
+    size_t best = SIZE_MAX;
+    for (; *next < record->starts[1] && among; ++*next) {
+        if (record->log_weights[*next] == -INFINITY)
+            continue;
+        among--;
+        best = best == SIZE_MAX || record->log_weights[*next] > record->log_weights[best] ? *next : best;
+    }
+    for (size_t i = 0; i < s->region->size && best != SIZE_MAX; i++)
         s->x[i] = record->x[i * record->capacity + best];
+    return best != SIZE_MAX;
 }
 
 static int search(struct search *s, const struct mcv_record *record, struct mcv_diver *diver, uint64_t budget)
 {
     uint64_t end = s->sweep->evaluations + budget;
     /* Each kind of start goes on for as long as it keeps finding peaks. */
-    for (size_t k = 0, wanted = RANDOM_STARTS; k < wanted && k < MAX_STARTS && s->sweep->evaluations < end; k++) {
-        start_from_record(s, record, k, wanted);
-        int found = visit(s);
-        if (found < 0)
+    size_t next = 0, hits = 0;
+    for (size_t k = 0; k < record->starts[1]; k++)
+        hits += record->log_weights[k] > -INFINITY;
+    for (size_t k = 0; k < STARTS_PER_PEAK * MCV_MAX(s->found->count, 1) && s->sweep->evaluations < end && !s->too_many;
+         k++) {
+        if (!start_from_record(s, record, &next, k % 3 ? 1 : 1 + hits / (MCV_MAX(k, 16) * 4)))
+            break;
+        if (visit(s) < 0)
             return -1;
-        wanted += found && s->found->count > 2 ? RANDOM_STARTS : 0;
     }
     for (size_t k = 0, wanted = DIVES; k < wanted && k < MAX_STARTS && s->sweep->evaluations < end; k++) {
         double heaviest = s->log_size;
@@ -334,7 +342,8 @@ static int search(struct search *s, const struct mcv_record *record, struct mcv_
             return found;
         if ((found = visit(s)) < 0)
             return -1;
-        wanted += found ? DIVES : 0;
+        /* Where the integrand is zero in places, many dives end just outside a wall. */
+        wanted += found || s->walled || !s->found->count ? DIVES : 0;
     }
     return 0;
 }

@@ -38,6 +38,7 @@ test_mass_that_samples_miss() {
     integrates 9.865876450377e-10 'var x[4] ~ normal(0, 1); sum(x) > 12'
     integrates 2 '1 + prod(normal_pdf(x, 0.37, 1e-4))' 'x[5]=0:1'
     integrates 3 'prod(normal_pdf(x, -40, 0.01)) + 2 * prod(normal_pdf(x, 25, 3))' 'x[6]=-inf:inf'
+    integrates 8.389163740926e-07 'sum((x - 0.2)^2) < 1e-4 || sum((x - 0.7)^2) < 4e-4' 'x[4]=0:1'
     integrates 4.934802200544679 'sum((x - 300)^2) < 1' 'x[4]=-1e4:1e4'
 }
 
@@ -46,6 +47,15 @@ test_poles_tails_signs_and_many_dimensions() {
     integrates 3.14159265358979 '(1 + x^2 + y^2)^-2' x=-inf:inf y=-inf:inf
     integrates 0 'sin(x[1]) * exp(-sum(x^2))' 'x[4]=-inf:inf'
     integrates 1 'prod(1 + (x - 0.5) / (1..200))' 'x[200]=0:1'
+}
+
+test_no_peak_of_several_is_lost() {
+    seq 12 | sed '1i run' >runs.tsv
+    mcint -s 1 -j 1 --tol 1e-2 --each runs.tsv 'var x[4] ~ normal(0, 1); max(x) > 5' | grep -v log_ >result
+    near "$(column estimate result | sort -g | sed -n 1p)" 1.1466e-6 6e-8
+    mcint -s 1 -j 1 --tol 1e-2 --each runs.tsv 'c = [0.1, 0.5, 0.9]; s = 1e-3
+        sum(normal_pdf(a, c, s) * normal_pdf(b, 1 - c, s) * normal_pdf(u, c^2, s) * normal_pdf(v, 0.3, s))' {a,b,u,v}=0:1 >result
+    near "$(column estimate result | sort -g | sed -n 1p)" 3 0.15
 }
 
 test_elliptical_peaks_take_few_points() {
