@@ -9,6 +9,9 @@ enum { SOBOL_REPLICATES = 16, RANDOM_REPLICATES = 128, LEAST_POINTS = 8192 };
 /* The default cap, in nanoseconds of work, and its limits. */
 static const double default_effort = 5e9, least_cap = 1e6, most_cap = 3e8;
 
+/* The work, in nanoseconds, before an integral is taken for zero. */
+static const double closer_look = 5e7;
+
 static double excess_of(struct mcv_estimate e, double judged, double tolerance, double absolute)
 {
     return e.error == 0 ? 0 : isfinite(e.value) ? e.error / fmax(tolerance * judged, absolute) : INFINITY;
@@ -18,8 +21,12 @@ double mcv_quadrature_excess(const struct mcv_quadrature *q, size_t *which)
 {
     const struct mcv_integral *r = q->result;
     double tolerance = q->settings.tolerance, absolute = q->settings.absolute_tolerance;
-    /* What cannot be told from zero is judged against the integral of |f|. */
-    double judged = fabs(r->integral.value) < 4 * r->integral.error ? r->integral.size : fabs(r->integral.value);
+    /* What cannot be told from zero is judged against the integral of |f|, once a closer look has been taken: it may
+     * be the small remainder of an oscillation. */
+    double spent = (double)q->sweep->evaluations;
+    bool looked = spent * q->sweep->cost > closer_look || 4 * spent > (double)q->settings.cap;
+    double judged = fabs(r->integral.value) > 4 * r->integral.error ? fabs(r->integral.value)
+                                                                    : r->integral.size * (looked ? 1 : 1e-3);
     double worst =
         r->integral.size > 0 ? excess_of(r->integral, judged, tolerance, mcv_scaled(absolute, -r->exponent)) : INFINITY;
     if (which)

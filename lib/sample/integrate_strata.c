@@ -14,6 +14,15 @@ static bool can_cut(const struct mcv_quadrature *q, const struct mcv_partition *
     return cuts <= MOST_CUTS && cuts * p->cut_cost <= MOST_OPERATIONS && cuts * 256 <= mcv_quadrature_left(q);
 }
 
+/* Whether four times the cuts, and the fewer points that those need, would cost less than going on as it is. */
+static bool cutting_pays(const struct mcv_quadrature *q, const struct mcv_partition *p, size_t cuts)
+{
+    const double operation_cost = 40, placing_cost = 12; /* in nanoseconds */
+    double round = (double)(q->pass.first * q->pass.replicates) * (q->sweep->cost + placing_cost);
+    double going_on = round * pow(mcv_quadrature_excess(q, NULL), 1.5);
+    return going_on > 3 * (double)(cuts * p->cut_cost) * operation_cost + 4 * round + going_on / 3;
+}
+
 /* Returns as mcv_integrate_stratified. */
 static int refine_and_sample(struct mcv_quadrature *q, struct mcv_partition *p, struct mcv_strata *strata,
                              struct mcv_error *err)
@@ -35,7 +44,7 @@ static int refine_and_sample(struct mcv_quadrature *q, struct mcv_partition *p, 
         mcv_note(q->sweep->job, MCV_NOTE_DETAIL,
                  "%zu boxes: their bounds are %.2g times the integral, and leave out %.1g of it", strata->count,
                  exp(p->log_upper - log_size), uncovered / r->integral.size);
-        if (!tight || (!last && (uncovered > allowed || mcv_quadrature_excess(q, NULL) > 2.5)))
+        if (!tight || (!last && (uncovered > allowed || cutting_pays(q, p, cuts))))
             continue;
 
         if (uncovered > fmax(q->settings.tolerance, 1e-6) * r->integral.size) {

@@ -46,6 +46,8 @@ test_poles_tails_signs_and_many_dimensions() {
     integrates -4 'log(x) / sqrt(x)' x=0:1
     integrates 3.14159265358979 '(1 + x^2 + y^2)^-2' x=-inf:inf y=-inf:inf
     integrates 0 'sin(x[1]) * exp(-sum(x^2))' 'x[4]=-inf:inf'
+    integrates 9.999000099990002e-05 'cos(100 * x) * exp(-x)' x=0:inf
+    near "$(cell integral estimate result)" 1e-4 2e-6
     integrates 1 'prod(1 + (x - 0.5) / (1..200))' 'x[200]=0:1'
 }
 
