@@ -32,7 +32,9 @@ static int refine_and_sample(struct mcv_quadrature *q, struct mcv_partition *p, 
         if (mcv_partition_refine(p, cuts, err) || (cuts > 4 * FIRST_CUTS && mcv_partition_trim(p, err) < 0) ||
             mcv_strata_deal(strata, p, q->sweep->program->out_count, err))
             return -1;
-        if (!strata->count)
+        /* Early on, bounds this far apart are not worth a point. */
+        bool premature = cuts <= 4 * FIRST_CUTS && p->log_upper > p->log_lower + 3 && can_cut(q, p, 4 * cuts);
+        if (!strata->count || premature)
             continue;
         mcv_quadrature_restart(q, NULL, strata, MCV_SOBOL_POINTS);
         if (mcv_quadrature_extend(q, strata->points, err))
