@@ -14,9 +14,9 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wvla -Wstrict-prototypes -Wmissin
 PREPROCESS := -Ilib -D_GNU_SOURCE -DMCV_VERSION='"$(VERSION)"'
 COMPILE = $(CC) -std=c11 -fopenmp -fno-math-errno -ffunction-sections -fdata-sections -MMD -MP \
 	$(WARNINGS) $(PREPROCESS) $(CPPFLAGS) $(CFLAGS)
-# Each shared library costs start-up time: libstdc++ gives two routines, so it is linked statically, and libtiff is
+# Each shared library costs start-up time: libstdc++ and libgcc give few routines, so they are static, and libtiff is
 # loaded on first use.
-LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections,--as-needed
+LINK = $(CC) -fopenmp -static-libgcc $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections,--as-needed
 LIBS := -lpng -ljpeg -lexif -lz -l:libstdc++.a -lm
 
 # A file named *_kernel.c is compiled once for each instruction set: see lib/base/isa.h.
