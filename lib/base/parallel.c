@@ -27,17 +27,31 @@ int mcv_parallel_for(int threads, size_t count, mcv_task *task, void *context, s
                 return -1;
         return 0;
     }
-    atomic_size_t next = 0, failed = count;
+    /* Each worker starts on the same stretch at every call, so that its data stay in its cache, and then helps others.
+     */
+    struct {
+        _Alignas(MCV_ALIGNMENT) atomic_size_t next;
+        size_t end;
+    } stretches[MCV_MAX_THREADS];
+    for (int k = 0; k < threads; k++) {
+        atomic_init(&stretches[k].next, count * k / threads);
+        stretches[k].end = count * (k + 1) / threads;
+    }
+    _Alignas(MCV_ALIGNMENT) atomic_size_t failed = count;
 #pragma omp parallel num_threads(threads)
     {
         struct mcv_error own;
-        for (size_t block; (block = next++) < failed;) {
-            if (!task(context, block, omp_get_thread_num(), &own))
-                continue;
+        int worker = omp_get_thread_num();
+        for (int k = worker; k < worker + threads;) {
+            size_t block = stretches[k % threads].next++;
+            if (block >= stretches[k % threads].end || block >= failed) {
+                k++;
+            } else if (task(context, block, worker, &own)) {
 #pragma omp critical(mcv_parallel_failure)
-            if (block < failed) {
-                failed = block;
-                *err = own;
+                if (block < failed) {
+                    failed = block;
+                    *err = own;
+                }
             }
         }
     }

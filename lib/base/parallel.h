@@ -12,7 +12,7 @@ typedef int mcv_task(void *context, size_t block, int worker, struct mcv_error *
 /* The processors that this process may use. */
 int mcv_processor_count(void);
 
-/* Runs blocks 0 to count - 1. After a failure no later block starts, and the earliest failure is the one reported.
+/* Runs blocks 0 to count - 1, in any order. After a failure no later one starts, and the earliest is the one reported.
  * Inside another parallel call it runs on the calling thread, as worker 0. */
 int mcv_parallel_for(int threads, size_t count, mcv_task *task, void *context, struct mcv_error *err) MCV_MUST_USE;
 

@@ -9,7 +9,7 @@ struct mcv_pace {
     bool alone;
     double began, alone_since; /* in seconds; `began` is of the current spell of measuring */
     long steps, preemptions;
-    double team_cost; /* seconds a step */
+    double team_cost, alone_cost; /* seconds a step; 0 until measured */
 };
 
 /* Call at each of a series of like steps. Returns the threads to use for it. */

@@ -177,7 +177,7 @@ START_TEST(a_loop_runs_each_block_once_and_reports_its_earliest_failure)
         assert_error(MCV_UNTRUSTED, "block 17");
         for (size_t block = 0; block < BLOCKS; block++) {
             ck_assert_int_eq(whole.runs[block], 1);
-            if (block <= TROUBLE || block >= TROUBLE + THREADS)
+            if (block <= TROUBLE || threads == 1)
                 ck_assert_int_eq(failing.runs[block], block <= TROUBLE);
         }
     }
