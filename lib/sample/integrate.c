@@ -188,9 +188,9 @@ static int judge(const struct mcv_quadrature *q, struct mcv_error *err)
     if (q->doubt)
         return mcv_fail(err, MCV_UNTRUSTED, "%s", q->doubt);
     if (!(r->integral.size > 0))
-        return mcv_fail(err, MCV_UNTRUSTED,
-                        "no hit: the integrand was zero at every point tried; check the ranges, narrow them%s",
-                        or_auto);
+        return mcv_fail(
+            err, MCV_UNTRUSTED,
+            "no hit: the integrand was zero at every point tried; check the formula, or narrow the ranges%s", or_auto);
     if (r->effective_points < 10 && (double)r->evaluations > 1000 * r->effective_points)
         return mcv_fail(err, MCV_UNTRUSTED,
                         "a few points carry the whole sum, so the error means little: the integral "
@@ -214,9 +214,9 @@ static int run_method(struct mcv_quadrature *q, struct mcv_cover *cover, struct 
     if (method == MCV_INTEGRATE_GRID)
         return integrate_grid(q, cover, err);
     /* Adapting needs points to spare, and a proposal is already what the user wants drawn from. */
-    if (q->settings.cap >= 4 * LEAST_POINTS && method == MCV_INTEGRATE_VEGAS)
+    if (q->settings.cap >= LEAST_POINTS && method == MCV_INTEGRATE_VEGAS)
         return mcv_integrate_vegas(q, cover, err);
-    if (q->settings.cap >= 4 * LEAST_POINTS && method == MCV_INTEGRATE_AUTO && !q->sweep->program->has_proposal)
+    if (q->settings.cap >= LEAST_POINTS && method == MCV_INTEGRATE_AUTO && !q->sweep->program->has_proposal)
         return mcv_integrate_auto(q, cover, err);
     bool random = method == MCV_INTEGRATE_PLAIN || method == MCV_INTEGRATE_VEGAS;
     mcv_quadrature_restart(q, cover, NULL, random ? MCV_RANDOM_POINTS : MCV_SOBOL_POINTS);

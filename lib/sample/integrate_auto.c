@@ -121,7 +121,8 @@ static int choose_cover(struct planner *p, struct mcv_cover *peaks, struct mcv_c
 {
     if (adapt(p, p->best, MCV_REFIT_NOTHING, &p->trial, err))
         return -1;
-    int too_many = mcv_peaks_find(&p->adapter, p->trial.log_size, p->q->settings.cap / 16, peaks, round, err);
+    int too_many = mcv_peaks_find(&p->adapter, p->trial.log_size, MCV_MAX(p->q->settings.cap / 16, 2 * FIRST_TRIAL),
+                                  peaks, round, err);
     if (too_many < 0)
         return -1;
     mcv_note(p->q->sweep->job, MCV_NOTE_DETAIL, "peaks found: %zu, of which bells: %zu", peaks->count, round->count);

@@ -11,7 +11,7 @@ static const double tight_enough = 12;
 
 static bool can_cut(const struct mcv_quadrature *q, const struct mcv_partition *p, size_t cuts)
 {
-    return cuts <= MOST_CUTS && cuts * p->cut_cost <= MOST_OPERATIONS && cuts * 256 <= mcv_quadrature_left(q);
+    return cuts <= MOST_CUTS && cuts * p->cut_cost <= MOST_OPERATIONS && cuts * 64 <= mcv_quadrature_left(q);
 }
 
 /* Whether four times the cuts, and the fewer points that those need, would cost less than going on as it is. */

@@ -36,6 +36,7 @@ test_mass_that_samples_miss() {
     integrates 800 'x * normal_pdf(x, 800, 1)' x=-inf:inf
     integrates 9.865876450377e-10 'var x ~ normal(0, 1); x > 6'
     integrates 9.865876450377e-10 'var x[4] ~ normal(0, 1); sum(x) > 12'
+    integrates 2 -n 20000 '1 + normal_pdf(x, 0.3, 1e-7)' x=0:1
     integrates 2 '1 + prod(normal_pdf(x, 0.37, 1e-4))' 'x[5]=0:1'
     integrates 3 'prod(normal_pdf(x, -40, 0.01)) + 2 * prod(normal_pdf(x, 25, 3))' 'x[6]=-inf:inf'
     integrates 8.389163740926e-07 'sum((x - 0.2)^2) < 1e-4 || sum((x - 0.7)^2) < 4e-4' 'x[4]=0:1'
