@@ -124,7 +124,8 @@ struct mcv_node *mcv_law_chance(struct mcv_graph *g, const struct mcv_law *law, 
 {
     const struct mcv_distribution *d = law->distribution;
     if (!d->cdf)
-        return mcv_graph_fail(g, MCV_BAD_USAGE, "%s has no distribution function, so it cannot be cut", d->name);
+        return mcv_graph_fail(g, MCV_BAD_USAGE, "%s has no distribution function, which _cdf and a cut prior need",
+                              d->name);
     if (d->traits & MCV_DISCRETE)
         x = mcv_unary(g, MCV_OP_FLOOR, x);
     struct mcv_node *chance = evaluate(g, law, above && d->tail ? d->tail : d->cdf, (struct mcv_scope){.x = x});

@@ -1,6 +1,6 @@
 /* The direction numbers of S. Joe and F. Y. Kuo, "Constructing Sobol sequences with better two-dimensional
  * projections", SIAM J. Sci. Comput. 30 (2008), from their set new-joe-kuo-6.21201, for dimensions 2 to 160.
- * Copyright (c) 2008 Frances Y. Kuo and Stephen Joe; published under a three-clause BSD licence. */
+ * Copyright (c) 2008 Frances Y. Kuo and Stephen Joe; LICENSE has their terms. */
 #include "sample/sobol.h"
 
 // clang-format off
