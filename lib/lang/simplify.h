@@ -1,5 +1,5 @@
-/* Algebra on nodes as they are made. No rule hides a domain error, and none but those for powers, exp and log changes
- * how a result is rounded. */
+/* Algebra on nodes as they are made. No rule hides a domain error, and only those for powers, exp, log and
+ * division by a constant change how a result is rounded. */
 #pragma once
 #include "lang/graph.h"
 
