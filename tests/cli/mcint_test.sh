@@ -61,6 +61,10 @@ test_no_peak_of_several_is_lost() {
     near "$(column estimate result | sort -g | sed -n 1p)" 3 0.15
 }
 
+test_overlapping_peaks_are_counted_once() {
+    integrates 2 'prod(normal_pdf(x, 50, 1)) + prod(normal_pdf(x, 52, 0.6))' 'x[4]=-inf:inf'
+}
+
 test_elliptical_peaks_take_few_points() {
     mcint -s 1 --tol 1e-4 'r2 = sum(x^2); cos(sqrt(r2)) * exp(-r2)' 'x[9]=-inf:inf' >result
     agrees integral -71.633234280225 result
