@@ -2,29 +2,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/charconv.h"
 #include "base/cli.h"
 #include "sample/diagnose.h"
 #include "table/writer.h"
 
-struct levels {
-    double items[MCV_MAX_QUANTILES];
-    size_t count;
-};
-
+/* Each use replaces the list before it. */
 static int set_levels(const struct mcv_option *option, const char *value, struct mcv_error *err)
 {
-    struct levels *levels = option->target;
-    const char *end = value + strlen(value);
-    levels->count = 0;
-    for (const char *next = value, *stop; next <= end; next = stop + 1) {
-        double percent = -1;
-        stop = mcv_scan_double(next, end, &percent);
-        if (!(percent >= 0 && percent <= 100) || (*stop && *stop != ',') || levels->count == MCV_MAX_QUANTILES)
-            return mcv_fail(err, MCV_BAD_USAGE, "give up to %d percentages, as in 2.5,50,97.5", MCV_MAX_QUANTILES);
-        levels->items[levels->count++] = percent / 100;
-    }
-    return 0;
+    ((struct mcv_percentages *)option->target)->count = 0;
+    return mcv_option_set_percentages(option, value, err);
 }
 
 static void add_summary(struct mcv_text *rows, const struct mcv_summary *summary, size_t level_count, int digits)
@@ -41,12 +27,12 @@ static void add_summary(struct mcv_text *rows, const struct mcv_summary *summary
 }
 
 static int write_summaries(struct mcv_cli *cli, const struct mcv_draws *draws, const struct mcv_summary *summaries,
-                           const struct levels *levels, int digits, struct mcv_error *err)
+                           const struct mcv_percentages *levels, int digits, struct mcv_error *err)
 {
     struct mcv_text rows = {0};
     mcv_text_string(&rows, "variable\tmean\tsd\tmcse\t");
     for (size_t i = 0; i < levels->count; i++)
-        mcv_text_printf(&rows, "q%.10g\t", 100 * levels->items[i]);
+        mcv_text_printf(&rows, "q%.10g\t", levels->items[i]);
     mcv_text_string(&rows, "ess_bulk\tess_tail\trhat\n");
     for (size_t i = 0; i < draws->variable_count; i++) {
         if (summaries[i].missing)
@@ -63,11 +49,12 @@ static int write_summaries(struct mcv_cli *cli, const struct mcv_draws *draws, c
 int main(int argc, char **argv)
 {
     struct mcv_table_format format = {0};
-    struct levels levels = {{0.05, 0.5, 0.95}, 3};
+    struct mcv_percentages levels = {{5, 50, 95}, 3};
     bool all = false;
     int digits = 0;
     const struct mcv_option options[] = {
-        {"quantiles", 0, set_levels, &levels, "LIST", "report these percentiles (default 5,50,95)"},
+        {"quantiles", 0, set_levels, &levels, "LIST", "report these percentiles (default 5,50,95)",
+         .most = MCV_MAX_QUANTILES},
         MCV_OPT_FLAG("all", 'a', &all, "include the sampler's own columns, such as .logp"),
         MCV_DIGITS_OPTION(&digits),
         MCV_TABLE_OPTIONS(&format),
@@ -80,8 +67,11 @@ int main(int argc, char **argv)
     struct mcv_draws draws = {0};
     struct mcv_summary *summaries = NULL;
     mcv_cli_parse(&cli, &tool, argc, argv);
+    double chances[MCV_MAX_QUANTILES];
+    for (size_t i = 0; i < levels.count; i++)
+        chances[i] = levels.items[i] / 100;
     if (mcv_draws_read(&draws, &cli.job, cli.operands, cli.operand_count, &format, all, &err) ||
-        !(summaries = mcv_summarise(&draws, levels.items, levels.count, cli.job.threads, &err)) ||
+        !(summaries = mcv_summarise(&draws, chances, levels.count, cli.job.threads, &err)) ||
         write_summaries(&cli, &draws, summaries, &levels, digits, &err))
         goto done;
     if (mcv_summaries_check(&draws, summaries, &cli.job, &err))

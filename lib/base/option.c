@@ -87,6 +87,21 @@ int mcv_option_set_list(const struct mcv_option *option, const char *value, stru
     return 0;
 }
 
+int mcv_option_set_percentages(const struct mcv_option *option, const char *value, struct mcv_error *err)
+{
+    struct mcv_percentages *list = option->target;
+    for (const char *at = value, *end = value + strlen(value), *after; at <= end; at = after + 1) {
+        double number = NAN;
+        after = mcv_scan_double(at, end, &number);
+        if (after == at || (*after && *after != ',') || !(number >= 0 && number <= 100))
+            return mcv_fail(err, MCV_BAD_USAGE, "'%s' is not a list of percentages, such as 5,50,95", value);
+        if ((double)list->count == option->most)
+            return mcv_fail(err, MCV_BAD_USAGE, "there may be at most %.0f", option->most);
+        list->items[list->count++] = number;
+    }
+    return 0;
+}
+
 static const struct mcv_option *find(const struct mcv_option *const *options, size_t count, int code)
 {
     for (size_t k = 0; code && k < count; k++)

@@ -15,6 +15,13 @@ struct mcv_argument_list {
     size_t count, capacity;
 };
 
+enum { MCV_MAX_PERCENTAGES = 101 };
+
+struct mcv_percentages {
+    double items[MCV_MAX_PERCENTAGES];
+    size_t count;
+};
+
 struct mcv_option {
     const char *name;
     char letter; /* or 0 */
@@ -33,6 +40,8 @@ int mcv_option_set_real(const struct mcv_option *option, const char *value, stru
 int mcv_option_set_string(const struct mcv_option *option, const char *value, struct mcv_error *err);
 int mcv_option_set_choice(const struct mcv_option *option, const char *value, struct mcv_error *err);
 int mcv_option_set_list(const struct mcv_option *option, const char *value, struct mcv_error *err);
+/* Adds a list with commas between to a struct mcv_percentages, which may hold up to the row's `most`. */
+int mcv_option_set_percentages(const struct mcv_option *option, const char *value, struct mcv_error *err);
 
 /* The rows. A target keeps its value unless the option is given, and one of the wrong type draws a warning. */
 // clang-format off

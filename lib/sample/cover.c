@@ -84,11 +84,17 @@ int mcv_cover_copy(struct mcv_cover *to, const struct mcv_cover *from, struct mc
     return 0;
 }
 
-void mcv_cover_balance(struct mcv_cover *cover)
+double mcv_cover_heaviest(const struct mcv_cover *cover)
 {
     double heaviest = -INFINITY;
     for (size_t c = 0; c < cover->count; c++)
         heaviest = fmax(heaviest, cover->patches[c].log_mass);
+    return heaviest;
+}
+
+void mcv_cover_balance(struct mcv_cover *cover)
+{
+    double heaviest = mcv_cover_heaviest(cover);
     for (struct mcv_patch *p = cover->patches; p < cover->patches + cover->count; p++)
         p->halvings = p->log_mass == heaviest ? 0 : (int)fmin((heaviest - p->log_mass) / M_LN2 + 0.3, MCV_MAX_HALVINGS);
 }

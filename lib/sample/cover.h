@@ -40,6 +40,8 @@ struct mcv_cover {
 struct mcv_patch *mcv_cover_add(struct mcv_cover *cover, struct mcv_error *err) MCV_MUST_USE;
 /* Replaces `to`. */
 int mcv_cover_copy(struct mcv_cover *to, const struct mcv_cover *from, struct mcv_error *err) MCV_MUST_USE;
+/* The greatest log mass of a patch; -inf if there is none. */
+double mcv_cover_heaviest(const struct mcv_cover *cover);
 /* Sets the halvings from the masses. */
 void mcv_cover_balance(struct mcv_cover *cover);
 /* Points in all, for each of the heaviest patch's. */

@@ -111,8 +111,7 @@ static int assess(struct candidate *c, const struct mcv_program *program, enum m
 static int trim(struct candidate *c, struct mcv_partition *p, size_t cuts, struct mcv_error *err)
 {
     bool pressed = 4 * cuts >= MOST_CUTS || cutting_work(p, 8 * cuts) > cutting_budget(p);
-    p->trim_margin = pressed ? 1e6 : 1e15;
-    ptrdiff_t dropped = mcv_partition_trim(p, err);
+    ptrdiff_t dropped = mcv_partition_trim(p, pressed ? 1e6 : 1e15, err);
     c->trimmed_near |= pressed && dropped > 0;
     return dropped < 0 ? -1 : 0;
 }

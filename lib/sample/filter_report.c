@@ -10,21 +10,6 @@
 #include "table/names.h"
 #include "table/writer.h"
 
-int mcv_option_set_percentages(const struct mcv_option *option, const char *value, struct mcv_error *err)
-{
-    struct mcv_percentages *list = option->target;
-    for (const char *at = value, *end = value + strlen(value), *after; at <= end; at = after + 1) {
-        double number = NAN;
-        after = mcv_scan_double(at, end, &number);
-        if (after == at || (*after && *after != ',') || !(number >= 0 && number <= 100))
-            return mcv_fail(err, MCV_BAD_USAGE, "'%s' is not a list of percentages, such as 5,50,95", value);
-        if (list->count == MCV_MAX_QUANTILES)
-            return mcv_fail(err, MCV_BAD_USAGE, "there may be at most %d", MCV_MAX_QUANTILES);
-        list->items[list->count++] = number;
-    }
-    return 0;
-}
-
 struct header {
     struct mcv_text *rows;
     struct mcv_names names;
@@ -89,7 +74,7 @@ int mcv_report_filtered(const struct mcv_filter_report *report, const struct mcv
 {
     const struct mcv_particles *particles = &filter->particles;
     size_t count = report->quantiles.count;
-    double levels[MCV_MAX_QUANTILES], quantiles[MCV_MAX_QUANTILES];
+    double levels[MCV_MAX_PERCENTAGES], quantiles[MCV_MAX_PERCENTAGES];
     for (size_t k = 0; k < count; k++)
         levels[k] = report->quantiles.items[k] / 100;
     if (report->time)

@@ -4,17 +4,6 @@
 #include "base/option.h"
 #include "sample/filter.h"
 
-enum { MCV_MAX_QUANTILES = 101 };
-
-/* Starts zeroed. */
-struct mcv_percentages {
-    double items[MCV_MAX_QUANTILES];
-    size_t count;
-};
-
-/* Adds a list with commas between to a struct mcv_percentages. */
-int mcv_option_set_percentages(const struct mcv_option *option, const char *value, struct mcv_error *err);
-
 struct mcv_filter_report {
     const char *time; /* the name of the column of times, or NULL */
     struct mcv_percentages quantiles;

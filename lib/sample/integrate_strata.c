@@ -9,6 +9,9 @@ enum { FIRST_CUTS = 200, MOST_CUTS = 60000, MOST_OPERATIONS = 10000000 };
 /* Bounds that exceed the integral by more than this leave room for a peak that the points miss. */
 static const double tight_enough = 12;
 
+/* Tails that stay loose nearer than this are left to the search for peaks. */
+static const double trim_margin = 1e15;
+
 static bool can_cut(const struct mcv_quadrature *q, const struct mcv_partition *p, size_t cuts)
 {
     return cuts <= MOST_CUTS && cuts * p->cut_cost <= MOST_OPERATIONS && cuts * 64 <= mcv_quadrature_left(q);
@@ -29,12 +32,15 @@ static int refine_and_sample(struct mcv_quadrature *q, struct mcv_partition *p, 
 {
     const struct mcv_integral *r = q->result;
     for (size_t cuts = FIRST_CUTS; can_cut(q, p, cuts); cuts *= 4) {
-        if (mcv_partition_refine(p, cuts, err) || (cuts > 4 * FIRST_CUTS && mcv_partition_trim(p, err) < 0) ||
-            mcv_strata_deal(strata, p, q->sweep->program->out_count, err))
+        if (mcv_partition_refine(p, cuts, err) ||
+            (cuts > 4 * FIRST_CUTS && mcv_partition_trim(p, trim_margin, err) < 0))
             return -1;
         /* Early on, bounds this far apart are not worth a point. */
-        bool premature = cuts <= 4 * FIRST_CUTS && p->log_upper > p->log_lower + 3 && can_cut(q, p, 4 * cuts);
-        if (!strata->count || premature)
+        if (cuts <= 4 * FIRST_CUTS && p->log_upper > p->log_lower + 3 && can_cut(q, p, 4 * cuts))
+            continue;
+        if (mcv_strata_deal(strata, p, q->sweep->program->out_count, err))
+            return -1;
+        if (!strata->count)
             continue;
         mcv_quadrature_restart(q, NULL, strata, MCV_SOBOL_POINTS);
         if (mcv_quadrature_extend(q, strata->points, err))
@@ -68,8 +74,6 @@ int mcv_integrate_stratified(struct mcv_quadrature *q, struct mcv_error *err)
     struct mcv_partition *partition =
         mcv_partition_new(q->sweep->program, MCV_AT_BOX, MCV_WANT_FACTOR, MCV_BOUND_MASS, err);
     struct mcv_strata strata = {0};
-    if (partition)
-        partition->trim_margin = 1e15; /* bounds that stay loose are left to the search for peaks */
     int result = partition ? refine_and_sample(q, partition, &strata, err) : -1;
     q->pass.strata = NULL;
     free(strata.strata);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/heap.h"
 #include "base/memory.h"
 #include "lang/bounder.h"
 
@@ -19,11 +20,8 @@ enum { PROBES = 8 };
 enum { IS_FAR = 1, IS_UNBOUNDED = 2, QUEUES = 4 };
 
 struct queue {
-    struct entry {
-        double priority;
-        size_t box;
-    } * heap;
-    size_t count, capacity;
+    struct mcv_heap heap; /* of boxes, by minus their priority */
+    size_t capacity;
 };
 
 struct state {
@@ -56,31 +54,6 @@ static double log_add(double a, double b)
 {
     double most = MCV_MAX(a, b), least = MCV_MIN(a, b);
     return least - most > NEGLIGIBLE ? most + log1p(exp(least - most)) : most;
-}
-
-static int push(struct queue *q, struct entry entry, struct mcv_error *err)
-{
-    if (MCV_RESERVE(q->heap, q->capacity, q->count + 1, err))
-        return -1;
-    size_t i = q->count++;
-    for (; i && q->heap[(i - 1) / 2].priority < entry.priority; i = (i - 1) / 2)
-        q->heap[i] = q->heap[(i - 1) / 2];
-    q->heap[i] = entry;
-    return 0;
-}
-
-static size_t pop(struct queue *q)
-{
-    size_t top = q->heap[0].box, i = 0;
-    struct entry last = q->heap[--q->count];
-    for (size_t child; (child = 2 * i + 1) < q->count; i = child) {
-        child += child + 1 < q->count && q->heap[child + 1].priority > q->heap[child].priority;
-        if (q->heap[child].priority <= last.priority)
-            break;
-        q->heap[i] = q->heap[child];
-    }
-    q->heap[i] = last;
-    return top;
 }
 
 /* Halves a side, or its range of exponents if that is wide. Toward infinity and toward a pole at zero each cut squares
@@ -238,10 +211,14 @@ static int enqueue(struct state *s, size_t index, struct mcv_error *err)
 {
     const struct mcv_box *box = &s->public.boxes[index];
     bool unbounded = box->log_upper == INFINITY, far = distance_of(s, mcv_partition_sides(&s->public, index)) >= FAR;
-    struct entry entry = {unbounded ? box->log_volume : looseness(s, box), index};
-    if (entry.priority == -INFINITY || box->log_lower == INFINITY)
+    double priority = unbounded ? box->log_volume : looseness(s, box);
+    if (priority == -INFINITY || box->log_lower == INFINITY)
         return 0;
-    return push(&s->queues[unbounded * IS_UNBOUNDED + far * IS_FAR], entry, err);
+    struct queue *q = &s->queues[unbounded * IS_UNBOUNDED + far * IS_FAR];
+    if (MCV_RESERVE(q->heap.entries, q->capacity, q->heap.count + 1, err))
+        return -1;
+    mcv_heap_push(&q->heap, mcv_heap_key(-priority), index);
+    return 0;
 }
 
 /* Stores a box whose sides are in place. One where every point overflows has no density. */
@@ -435,31 +412,30 @@ static int total(struct state *s, struct mcv_error *err)
 
 static bool deserves_turn(const struct state *s, int kind)
 {
-    const struct queue *q = &s->queues[kind], *plain = &s->queues[0];
-    return q->count && (kind != IS_FAR || !plain->count || q->heap[0].priority >= plain->heap[0].priority);
+    const struct mcv_heap *q = &s->queues[kind].heap, *plain = &s->queues[0].heap;
+    return q->count && (kind != IS_FAR || !plain->count || q->entries->key <= plain->entries->key);
 }
 
 int mcv_partition_refine(struct mcv_partition *partition, size_t cuts, struct mcv_error *err)
 {
     struct state *s = (struct state *)partition;
     for (int kind = 0; kind < QUEUES; kind++)
-        s->queues[kind].count = 0;
+        s->queues[kind].heap.count = 0;
     for (size_t i = 0; i < partition->count; i++)
         if (enqueue(s, i, err))
             return -1;
     for (int kind = 0, idle = 0; partition->cuts < cuts && idle < QUEUES; kind = (kind + 1) % QUEUES) {
         idle = deserves_turn(s, kind) ? 0 : idle + 1;
-        if (!idle && split(s, pop(&s->queues[kind]), err))
+        if (!idle && split(s, mcv_heap_pop(&s->queues[kind].heap).item, err))
             return -1;
     }
     return total(s, err);
 }
 
-ptrdiff_t mcv_partition_trim(struct mcv_partition *partition, struct mcv_error *err)
+ptrdiff_t mcv_partition_trim(struct mcv_partition *partition, double margin, struct mcv_error *err)
 {
     struct state *s = (struct state *)partition;
-    double least = partition->log_lower + NEGLIGIBLE,
-           reach = partition->trim_margin * fmax(16, reach_of_mass(s, least));
+    double least = partition->log_lower + NEGLIGIBLE, reach = margin * fmax(16, reach_of_mass(s, least));
     /* A distant mode has an upper bound like that of a near one, and is left for refinement to find, unless it would
      * be remote indeed. */
     double absurd = 1000 + 2 * fabs(partition->log_lower);
@@ -517,7 +493,7 @@ struct mcv_partition *mcv_partition_new(const struct mcv_program *program, enum 
     if (!s)
         return NULL;
     size_t dimension = routine == MCV_IMPORTANCE ? program->value_count : program->free_count;
-    *s = (struct state){{dimension, .trim_margin = 1e6},
+    *s = (struct state){{dimension},
                         program,
                         routine,
                         wants & ~(unsigned)MCV_WANT_GRADIENT,
@@ -544,7 +520,7 @@ void mcv_partition_free(struct mcv_partition *partition)
     if (!s)
         return;
     for (int kind = 0; kind < QUEUES; kind++)
-        free(s->queues[kind].heap);
+        free(s->queues[kind].heap.entries);
     mcv_bounder_free(s->bounder);
     mcv_bounder_free(s->factor_bounder);
     mcv_machine_free(s->machine);

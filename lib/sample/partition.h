@@ -27,8 +27,6 @@ struct mcv_partition {
     double log_uncovered;        /* an estimate for poles, trimmed tails, and what lies past 1e300 */
     size_t cuts;                 /* so far */
     size_t cut_cost;             /* interval operations in one cut */
-
-    double trim_margin; /* 1e6, unless the caller changes it */
 };
 
 /* `routine` takes box coordinates, or is MCV_IMPORTANCE for the unit cube. `wants` is as for a bounder. */
@@ -41,9 +39,9 @@ void mcv_partition_free(struct mcv_partition *partition);
 int mcv_partition_refine(struct mcv_partition *partition, size_t cuts, struct mcv_error *err) MCV_MUST_USE;
 
 /* Terms that cancel, as in x^2 - x*y + y^2, can keep a tail's bounds loose all the way out. This drops such boxes that
- * lie `trim_margin` times as far out as the mass found so far, on the evidence of a few points in each. Returns how
+ * lie `margin` times as far out as the mass found so far, on the evidence of a few points in each. Returns how
  * many it dropped, or -1. Refinement may go on afterwards. */
-ptrdiff_t mcv_partition_trim(struct mcv_partition *partition, struct mcv_error *err) MCV_MUST_USE;
+ptrdiff_t mcv_partition_trim(struct mcv_partition *partition, double margin, struct mcv_error *err) MCV_MUST_USE;
 
 /* The uncovered share of the whole, from 0 to 1, given the mass of the covered boxes: `log_lower`, or an estimate. */
 double mcv_partition_uncovered(const struct mcv_partition *partition, double log_mass);

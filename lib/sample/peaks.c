@@ -207,14 +207,12 @@ static int visit(struct search *s)
     if (height_on_line(s, s->z, s->gradient) > -INFINITY)
         mcv_ascend(&s->ascent, s->z, s->gradient, 1e-5, 60 + 20 * size);
     height_on_line(s, s->z, s->gradient);
-    double height = height_at(s, s->x), heaviest = s->log_size;
+    double height = height_at(s, s->x), heaviest = fmax(s->log_size, mcv_cover_heaviest(s->found));
     if (height == -INFINITY)
         return s->failed ? -1 : 0;
-    for (const struct mcv_patch *p = s->found->patches; p < s->found->patches + s->found->count; p++) {
+    for (const struct mcv_patch *p = s->found->patches; p < s->found->patches + s->found->count; p++)
         if (p->log_mass + log_density_here(s, p) > height - 2)
             return 0;
-        heaviest = fmax(heaviest, p->log_mass);
-    }
     measure(s, height);
     size_t same = along_same_wall(s, height);
     if (same < s->found->count) {
@@ -293,10 +291,8 @@ static int make_round(struct search *s, struct mcv_cover *round)
 
 static void drop_light_patches(struct mcv_cover *cover)
 {
-    double heaviest = -INFINITY;
+    double heaviest = mcv_cover_heaviest(cover);
     size_t kept = 0;
-    for (size_t c = 0; c < cover->count; c++)
-        heaviest = fmax(heaviest, cover->patches[c].log_mass);
     for (size_t c = 0; c < cover->count; c++)
         if (cover->patches[c].log_mass > heaviest - 25)
             cover->patches[kept++] = cover->patches[c];
@@ -334,9 +330,7 @@ static int search(struct search *s, const struct mcv_record *record, struct mcv_
             return -1;
     }
     for (size_t k = 0, wanted = DIVES; k < wanted && k < MAX_STARTS && s->sweep->evaluations < end; k++) {
-        double heaviest = s->log_size;
-        for (size_t c = 0; c < s->found->count; c++)
-            heaviest = fmax(heaviest, s->found->patches[c].log_mass);
+        double heaviest = fmax(s->log_size, mcv_cover_heaviest(s->found));
         int found = mcv_dive(diver, heaviest - 12, s->x, s->err);
         if (found <= 0)
             return found;

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/heap.h"
+
 #define PAIR (INT64_C(1) << 48)
 #define ABSENT (4 * PAIR) /* a price at which no link is ever worth using */
 
@@ -22,19 +24,14 @@ struct arc {
     int32_t to, distance;
 };
 
-struct entry {
-    int64_t reach;
-    int32_t node;
-};
-
 /* Detections are the first nodes, and drawn pixels the rest. */
 struct mcv_matching {
     int detections;
     struct node *nodes;
     struct arc *arcs;
-    struct entry *heap;
+    struct mcv_heap heap; /* of nodes, by reach */
     int32_t *touched, *unsettled;
-    size_t heap_count, touched_count;
+    size_t touched_count;
     int64_t limit; /* the slack of the best ending found */
     int32_t end;
 };
@@ -45,7 +42,7 @@ void mcv_matching_free(struct mcv_matching *matching)
         return;
     free(matching->nodes);
     free(matching->arcs);
-    free(matching->heap);
+    free(matching->heap.entries);
     free(matching->touched);
     free(matching->unsettled);
     free(matching);
@@ -78,10 +75,10 @@ struct mcv_matching *mcv_matching_new(int detections, int drawn, const struct mc
     matching->detections = detections;
     matching->nodes = mcv_alloc_raw(detections + drawn + 1, sizeof *matching->nodes, err);
     matching->arcs = mcv_alloc_raw(2 * count, sizeof *matching->arcs, err);
-    matching->heap = mcv_alloc_raw(count, sizeof *matching->heap, err);
+    matching->heap.entries = mcv_alloc_raw(count, sizeof *matching->heap.entries, err);
     matching->touched = mcv_alloc_raw(detections + drawn, sizeof *matching->touched, err);
     matching->unsettled = mcv_alloc_raw(detections, sizeof *matching->unsettled, err);
-    if (matching->nodes && matching->arcs && matching->heap && matching->touched && matching->unsettled) {
+    if (matching->nodes && matching->arcs && matching->heap.entries && matching->touched && matching->unsettled) {
         link_nodes(matching, detections + drawn, links, count);
         return matching;
     }
@@ -92,28 +89,6 @@ struct mcv_matching *mcv_matching_new(int detections, int drawn, const struct mc
 int mcv_matching_partner(const struct mcv_matching *matching, int drawn)
 {
     return matching->nodes[matching->detections + drawn].partner;
-}
-
-static void push(struct mcv_matching *matching, struct entry entry)
-{
-    size_t at = matching->heap_count++;
-    for (; at > 0 && matching->heap[(at - 1) / 2].reach > entry.reach; at = (at - 1) / 2)
-        matching->heap[at] = matching->heap[(at - 1) / 2];
-    matching->heap[at] = entry;
-}
-
-static struct entry pop(struct mcv_matching *matching)
-{
-    struct entry *heap = matching->heap, least = heap[0], last = heap[--matching->heap_count];
-    size_t at = 0;
-    for (size_t child; (child = 2 * at + 1) < matching->heap_count; at = child) {
-        child += child + 1 < matching->heap_count && heap[child + 1].reach < heap[child].reach;
-        if (heap[child].reach >= last.reach)
-            break;
-        heap[at] = heap[child];
-    }
-    heap[at] = last;
-    return least;
 }
 
 /* A path may end at a node without a partner, or at one whose partner's price would fall to 0. */
@@ -137,7 +112,7 @@ static void explore(struct mcv_matching *matching, int32_t from, int64_t reach)
             matching->end = arc->to;
         }
         if (slack < matching->limit)
-            push(matching, (struct entry){slack, arc->to});
+            mcv_heap_push(&matching->heap, slack, arc->to);
     }
 }
 
@@ -146,12 +121,13 @@ static void settle(struct mcv_matching *matching, int32_t start)
     struct node *nodes = matching->nodes;
     matching->limit = nodes[start].price;
     matching->end = NONE;
-    matching->heap_count = matching->touched_count = 0;
+    matching->heap.count = matching->touched_count = 0;
     explore(matching, start, 0);
-    while (matching->heap_count && matching->heap->reach < matching->limit) {
-        struct entry next = pop(matching);
-        if (next.reach == nodes[next.node].reach)
-            explore(matching, nodes[next.node].partner, next.reach);
+    while (matching->heap.count && matching->heap.entries->key < matching->limit) {
+        struct mcv_heap_entry next = mcv_heap_pop(&matching->heap);
+        const struct node *node = &nodes[next.item];
+        if (next.key == node->reach)
+            explore(matching, node->partner, node->reach);
     }
     nodes[start].price -= matching->limit;
     for (size_t i = 0; i < matching->touched_count; i++) {
