@@ -1,9 +1,11 @@
-# Targets: all (the default), deps, demo, check, check-baseline, check-sanitizers, bench, lint, format, clean.
+# Targets: all (the default), deps, demo, check, check-baseline, check-sanitizers, fuzz, coverage, bench, lint, format,
+# clean.
 
 VERSION := 0.1.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(shell nproc)
@@ -18,6 +20,9 @@ COMPILE = $(CC) -std=c11 -fopenmp -fno-math-errno -ffunction-sections -fdata-sec
 # loaded on first use.
 LINK = $(CC) -fopenmp -static-libgcc $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections,--as-needed
 LIBS := -lpng -ljpeg -lexif -lz -l:libstdc++.a -lm
+# Expanded late, since cairo may be missing until `deps` has run.
+CAIRO_CFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags cairo))
+CAIRO_LIBS = $(shell $(PKG_CONFIG) --libs cairo)
 
 # A file named *_kernel.c is compiled once for each instruction set: see lib/base/isa.h.
 # The compiler may be missing until `deps` has run.
@@ -39,8 +44,11 @@ CLI_TESTS := $(wildcard tests/cli/*_test.sh)
 TEST_LOGS := $(CLI_TESTS:%.sh=$(BUILD)/%.log) $(UNIT_TESTS:=.log)
 WITH_TOOLS := PATH="$(abspath $(BUILD))/bin:$$PATH"
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
+FUZZ ?= $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c))
+FUZZ_SECONDS ?= 600
+SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
-.PHONY: all deps demo check check-baseline check-sanitizers bench lint format clean FORCE
+.PHONY: all deps demo check check-baseline check-sanitizers fuzz coverage bench lint format clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -59,8 +67,20 @@ check-baseline:
 	@MCVISION_ISA=baseline $(MAKE) check
 
 check-sanitizers:
-	@$(MAKE) check BUILD=$(BUILD)/sanitizers KERNEL_FLAGS=-ffp-contract=fast \
-		CFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
+	@$(MAKE) check BUILD=$(BUILD)/sanitizers KERNEL_FLAGS=-ffp-contract=fast CFLAGS='-O1 -g1 $(SANITIZE)'
+
+# `make fuzz FUZZ=NAME` runs tests/fuzz/NAME_fuzz.c alone.
+fuzz:
+	@$(MAKE) $(FUZZ:%=$(BUILD)/fuzz/tests/fuzz/%_fuzz) BUILD=$(BUILD)/fuzz CC=clang KERNEL_FLAGS=-ffp-contract=fast \
+		CFLAGS='-O1 -g1 -fsanitize=fuzzer-no-link $(SANITIZE)'
+	@tests/fuzz/run.sh $(BUILD)/fuzz $(FUZZ_SECONDS) $(FUZZ)
+
+coverage:
+	@rm -f $(BUILD)/coverage/lib/*/*.gcda
+	@$(MAKE) check BUILD=$(BUILD)/coverage KERNEL_FLAGS=-ffp-contract=fast CFLAGS='-O1 --coverage' CPPFLAGS=-DNDEBUG
+	@gcovr --branches --sort-uncovered --filter lib/ --gcov-ignore-parse-errors --output $(BUILD)/coverage/branches.txt \
+		--print-summary $(BUILD)/coverage/lib
+	@echo "Branches by file are in $(BUILD)/coverage/branches.txt"
 
 bench: all
 	@$(WITH_TOOLS) tests/bench/run.sh $(BENCH)
@@ -88,6 +108,10 @@ $(BUILD)/%.o: %.cpp | $(AFTER_DEPS)
 
 $(patsubst %.c,$(BUILD)/%.o,$(wildcard lib/models/*.c)): $(wildcard lib/models/*.model)
 
+$(BUILD)/lib/graph/%.o $(BUILD)/cmd/mcgraph.o $(BUILD)/tests/unit/graph%.o: PREPROCESS += $(CAIRO_CFLAGS)
+$(BUILD)/lint/%.tidy: PREPROCESS += $(CAIRO_CFLAGS)
+$(BUILD)/bin/mcgraph $(BUILD)/tests/unit/graph%: private LIBS += $(CAIRO_LIBS)
+
 $(LIBRARY): $(LIBRARY_OBJECTS)
 	@rm -f $@
 	@$(AR) qcs $@ $^
@@ -99,7 +123,10 @@ $(BUILD)/bin/%: $(BUILD)/cmd/%.o $(LIBRARY)
 
 # GSL is the tests' oracle. It is under the GPL, so no tool links it.
 $(BUILD)/tests/unit/%_test: $(BUILD)/tests/unit/%_test.o $(UNIT_SUPPORT) $(LIBRARY)
-	@$(LINK) -o $@ $^ $$(pkg-config --libs check gsl) -ltiff $(LIBS)
+	@$(LINK) -o $@ $^ $$($(PKG_CONFIG) --libs check gsl) -ltiff $(LIBS)
+
+$(BUILD)/tests/fuzz/%_fuzz: $(BUILD)/tests/fuzz/%_fuzz.o $(LIBRARY)
+	@$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBS)
 
 # A log ends with the test program's exit status, so that one failure does not hide the others.
 $(BUILD)/tests/unit/%.log: $(BUILD)/tests/unit/% FORCE
