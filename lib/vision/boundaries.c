@@ -6,6 +6,7 @@
 
 #include "vision/matching.h"
 #include "vision/skeleton.h"
+#include "vision/thinning_kernel.h"
 
 #define TOLERANCE 0.0075
 
@@ -22,11 +23,15 @@ struct benchmark {
     struct mcv_skeleton skeleton;
 
     /* A detection is a pixel that is on the lines at some threshold. */
-    int32_t *numbers; /* by place: the detection's, plus 1 */
+    int32_t *numbers; /* for each pixel: the detection's, plus 1. Its border is as wide as the radius. */
+    ptrdiff_t pitch;
     int detections;
-    int32_t *changes; /* the detections that come or go, as the threshold falls */
-    size_t change_count, change_capacity, change_ends[MCV_MAX_THRESHOLDS + 1];
-    struct thresholds *right;
+    int32_t *changes; /* as the threshold falls, those that go and then those that come */
+    size_t change_count, change_capacity;
+    struct step {
+        size_t first, going, coming;
+    } steps[MCV_MAX_THRESHOLDS];
+    struct thresholds *right; /* with one spare in front, for pixels without a partner */
 
     struct neighbour {
         ptrdiff_t offset;
@@ -39,92 +44,84 @@ struct benchmark {
     struct mcv_pool pool;
 };
 
-static size_t thresholds_passed(const struct benchmark *run, unsigned value)
+/* How many thresholds each pixel passes, laid out as the skeleton's bits are. */
+static void grade_pixels(const struct benchmark *run, uint8_t *grades)
 {
-    return MCV_MIN(value * (run->thresholds + 1) / UINT16_MAX, (unsigned)run->thresholds);
-}
-
-/* The places of the pixels, from those that pass most thresholds. ends[t] is how many pass threshold t. */
-static uint32_t *sort_pixels(struct benchmark *run, size_t *ends, struct mcv_error *err)
-{
-    const struct mcv_image *map = run->map;
-    size_t next[MCV_MAX_THRESHOLDS + 1] = {0};
-    for (size_t i = 0; i < mcv_image_pixels(map); i++)
-        if (map->words[i])
-            next[thresholds_passed(run, map->words[i])]++;
-    size_t total = 0;
-    for (int t = run->thresholds - 1; t >= 0; t--) {
-        ends[t] = total + next[t + 1];
-        next[t + 1] = total;
-        total = ends[t];
+    const int width = run->map->width;
+    const unsigned most = run->thresholds;
+    for (int y = 0; y < run->map->height; y++) {
+        const uint16_t *values = run->map->words + (size_t)y * width;
+        uint8_t *row = grades + mcv_skeleton_place(&run->skeleton, 0, y);
+#pragma omp simd
+        for (int x = 0; x < width; x++)
+            row[x] = values[x] * (most + 1) / UINT16_MAX - (values[x] == UINT16_MAX);
     }
-    uint32_t *places = mcv_pool_alloc(&run->pool, total, sizeof *places, err);
-    for (int y = 0; places && y < map->height; y++)
-        for (int x = 0; x < map->width; x++) {
-            size_t passed = thresholds_passed(run, map->words[(size_t)y * map->width + x]);
-            if (passed)
-                places[next[passed]++] = mcv_skeleton_place(&run->skeleton, x, y);
-        }
-    return places;
 }
 
-/* `present` says which of the places were on the lines at the threshold before. */
-static int note_changes(struct benchmark *run, const uint32_t *places, size_t count, uint8_t *present,
+/* Lists the detections that are in `these` but not in `those`. */
+static int list_changes(struct benchmark *run, const uint64_t *these, const uint64_t *those, size_t *count,
                         struct mcv_error *err)
 {
-    if (MCV_RESERVE(run->changes, run->change_capacity, run->change_count + count, err))
-        return -1;
-    for (size_t i = 0; i < count; i++) {
-        if (present[i] == run->skeleton.cells[places[i]])
-            continue;
-        present[i] ^= 1;
-        if (!run->numbers[places[i]])
-            run->numbers[places[i]] = ++run->detections;
-        run->changes[run->change_count++] = run->numbers[places[i]] - 1;
+    const ptrdiff_t pitch = run->skeleton.pitch;
+    const size_t first = run->change_count;
+    for (int y = 0; y < run->map->height; y++, these += pitch, those += pitch) {
+        if (run->change_count + run->map->width > run->change_capacity &&
+            MCV_RESERVE(run->changes, run->change_capacity, run->change_count + run->map->width, err))
+            return -1;
+        for (ptrdiff_t i = 0; i < pitch; i++)
+            for (uint64_t bits = these[i] & ~those[i]; bits; bits &= bits - 1) {
+                int32_t *number = &run->numbers[y * run->pitch + 64 * i + __builtin_ctzll(bits)];
+                run->detections += !*number;
+                *number += -!*number & run->detections;
+                run->changes[run->change_count++] = *number - 1;
+            }
     }
+    *count = run->change_count - first;
     return 0;
 }
 
 static int find_detections(struct benchmark *run, struct mcv_error *err)
 {
-    size_t ends[MCV_MAX_THRESHOLDS] = {0}, before = 0;
-    uint32_t *places = sort_pixels(run, ends, err);
-    uint8_t *present = places ? mcv_pool_alloc(&run->pool, ends[0], 1, err) : NULL;
-    if (!present)
+    struct mcv_skeleton *lines = &run->skeleton;
+    size_t size = mcv_skeleton_size(lines), present = 0;
+    uint8_t *grades = mcv_pool_alloc(&run->pool, size, 64, err);
+    uint64_t *before = grades ? mcv_pool_alloc(&run->pool, size, sizeof *before, err) : NULL;
+    if (!before)
         return -1;
-    for (int t = run->thresholds - 1; t >= 0; before = ends[t--]) {
-        if (ends[t] > before) {
-            mcv_skeleton_clear(&run->skeleton);
-            for (size_t i = 0; i < ends[t]; i++)
-                if (mcv_skeleton_add(&run->skeleton, places[i], err))
-                    return -1;
-            mcv_skeleton_pare(&run->skeleton);
-            if (note_changes(run, places, ends[t], present, err))
-                return -1;
-        }
-        run->change_ends[t] = run->change_count;
-        run->counts[t] = (struct mcv_edge_counts){.detections = run->skeleton.count};
+    grade_pixels(run, grades);
+    for (int t = run->thresholds - 1; t >= 0; t--) {
+        struct step *step = &run->steps[t];
+        step->first = run->change_count;
+        MCV_KERNELS(mcv_thinning_kernels)->above(lines->words, grades, size, t);
+        mcv_skeleton_pare(lines);
+        if (list_changes(run, before, lines->words, &step->going, err) ||
+            list_changes(run, lines->words, before, &step->coming, err))
+            return -1;
+        memcpy(before, lines->words, size * sizeof *before);
+        present += step->coming - step->going;
+        run->counts[t] = (struct mcv_edge_counts){.detections = present};
     }
-    run->right = mcv_pool_alloc(&run->pool, run->detections, sizeof *run->right, err);
+    run->right = mcv_pool_alloc(&run->pool, run->detections + 1, sizeof *run->right, err);
     return run->right ? 0 : -1;
 }
 
 static int prepare(struct benchmark *run, struct mcv_error *err)
 {
     int reach = (int)run->radius;
-    if (mcv_skeleton_start(&run->skeleton, run->map->width, run->map->height, reach + 1, err))
+    run->pitch = run->map->width + reach;
+    size_t border = reach * (run->pitch + 1), side = 2 * reach + 1;
+    if (mcv_skeleton_start(&run->skeleton, run->map->width, run->map->height, err) ||
+        !(run->numbers =
+              mcv_pool_alloc(&run->pool, run->pitch * run->map->height + 2 * border, sizeof(int32_t), err)) ||
+        !(run->marks = mcv_pool_alloc(&run->pool, mcv_image_pixels(run->map), 1, err)) ||
+        !(run->neighbours = mcv_pool_alloc(&run->pool, side * side, sizeof *run->neighbours, err)))
         return -1;
-    run->numbers = mcv_pool_alloc(&run->pool, run->skeleton.size, sizeof *run->numbers, err);
-    run->marks = mcv_pool_alloc(&run->pool, mcv_image_pixels(run->map), 1, err);
-    run->neighbours =
-        mcv_pool_alloc(&run->pool, (size_t)(2 * reach + 1) * (2 * reach + 1), sizeof *run->neighbours, err);
-    if (!run->numbers || !run->marks || !run->neighbours)
-        return -1;
+    run->numbers += border;
     for (int y = -reach; y <= reach; y++)
         for (int x = -reach; x <= reach; x++)
             if (hypot(x, y) <= run->radius)
                 run->neighbours[run->neighbour_count++] =
-                    (struct neighbour){y * run->skeleton.pitch + x, (int32_t)lround(100 * hypot(x, y))};
+                    (struct neighbour){y * run->pitch + x, (int32_t)lround(100 * hypot(x, y))};
     return 0;
 }
 
@@ -137,7 +134,7 @@ static int link_marks(struct benchmark *run, struct mcv_error *err)
         if (MCV_RESERVE(run->links, run->link_capacity, run->link_count + run->neighbour_count, err))
             return -1;
         int pixel = (int)(mark - run->marks);
-        const int32_t *numbers = run->numbers + mcv_skeleton_place(&run->skeleton, pixel % width, pixel / width);
+        const int32_t *numbers = run->numbers + pixel / width * run->pitch + pixel % width;
         struct mcv_link *link = run->links + run->link_count;
         for (const struct neighbour *near = run->neighbours; near < run->neighbours + run->neighbour_count; near++) {
             *link = (struct mcv_link){numbers[near->offset] - 1, drawn, near->distance};
@@ -156,20 +153,20 @@ static int match_drawing(struct benchmark *run, struct mcv_error *err)
     if (!matching)
         return -1;
     for (int t = run->thresholds - 1; t >= 0; t--) {
-        size_t first = run->change_ends[t + 1];
-        if (run->change_ends[t] > first)
-            mcv_matching_toggle(matching, run->changes + first, run->change_ends[t] - first);
-        struct mcv_edge_counts *counts = &run->counts[t];
-        counts->drawn += drawn;
+        const struct step *step = &run->steps[t];
+        mcv_matching_change(matching, run->changes + step->first, step->going, step->coming);
+        uint64_t found = 0, right = 0, bit = UINT64_C(1) << t % 64;
+        run->right[0].bits[t / 64] = bit;
         for (int i = 0; i < drawn; i++) {
             int partner = mcv_matching_partner(matching, i);
-            if (partner < 0)
-                continue;
-            uint64_t *bits = &run->right[partner].bits[t / 64];
-            counts->found++;
-            counts->right += !(*bits >> t % 64 & 1);
-            *bits |= UINT64_C(1) << t % 64;
+            uint64_t *bits = &run->right[partner + 1].bits[t / 64];
+            found += partner >= 0;
+            right += !(*bits & bit);
+            *bits |= bit;
         }
+        run->counts[t].drawn += drawn;
+        run->counts[t].found += found;
+        run->counts[t].right += right;
     }
     mcv_matching_free(matching);
     return 0;

@@ -1,6 +1,7 @@
 #include "vision/edge_map.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "vision/crests.h"
@@ -8,28 +9,32 @@
 
 static void cut(struct mcv_image *map, double threshold)
 {
-    long least = MCV_MAX(lround(threshold * UINT16_MAX), 1);
-    for (size_t i = 0; i < mcv_image_pixels(map); i++)
-        map->words[i] = map->words[i] >= least ? UINT16_MAX : 0;
+    const uint16_t least = MCV_MAX(lround(threshold * UINT16_MAX), 1);
+    const size_t pixels = mcv_image_pixels(map);
+    uint16_t *words = map->words;
+#pragma omp simd
+    for (size_t i = 0; i < pixels; i++)
+        words[i] = words[i] >= least ? UINT16_MAX : 0;
 }
 
 /* Crests are two pixels wide here and there. */
 static int pare(struct mcv_image *map, struct mcv_error *err)
 {
-    struct mcv_skeleton skeleton = {0};
-    int result = mcv_skeleton_start(&skeleton, map->width, map->height, 1, err);
-    for (int y = 0; y < map->height && !result; y++)
-        for (int x = 0; x < map->width && !result; x++)
-            if (map->words[(size_t)y * map->width + x])
-                result = mcv_skeleton_add(&skeleton, mcv_skeleton_place(&skeleton, x, y), err);
-    if (!result)
-        mcv_skeleton_pare(&skeleton);
-    for (int y = 0; y < map->height && !result; y++)
+    struct mcv_skeleton lines;
+    if (mcv_skeleton_start(&lines, map->width, map->height, err))
+        return -1;
+    for (int y = 0; y < map->height; y++)
         for (int x = 0; x < map->width; x++)
-            if (!skeleton.cells[mcv_skeleton_place(&skeleton, x, y)])
-                map->words[(size_t)y * map->width + x] = 0;
-    mcv_skeleton_release(&skeleton);
-    return result;
+            if (map->words[(size_t)y * map->width + x])
+                mcv_set_bit(lines.words, mcv_skeleton_place(&lines, x, y));
+    mcv_skeleton_pare(&lines);
+    memset(map->words, 0, map->height * mcv_image_row_bytes(map));
+    for (size_t y = 0; y < (size_t)map->height; y++)
+        for (ptrdiff_t i = 0; i < lines.pitch; i++)
+            for (uint64_t bits = lines.words[y * lines.pitch + i]; bits; bits &= bits - 1)
+                map->words[y * map->width + 64 * i + __builtin_ctzll(bits)] = UINT16_MAX;
+    mcv_skeleton_release(&lines);
+    return 0;
 }
 
 static int restyle(struct mcv_image *map, const struct mcv_edge_style *style, struct mcv_error *err)

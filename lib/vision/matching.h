@@ -18,7 +18,7 @@ struct mcv_matching *mcv_matching_new(int detections, int drawn, const struct mc
                                       struct mcv_error *err) MCV_MUST_USE;
 void mcv_matching_free(struct mcv_matching *matching);
 
-/* Of these detections, which all differ, adds those that are absent and removes those that are present. */
-void mcv_matching_toggle(struct mcv_matching *matching, const int32_t *detections, size_t count);
+/* Removes the first `going` of these detections, which are present, and adds the next `coming`, which are absent. */
+void mcv_matching_change(struct mcv_matching *matching, const int32_t *detections, size_t going, size_t coming);
 /* The detection that a drawn pixel is paired with, or -1. */
 int mcv_matching_partner(const struct mcv_matching *matching, int drawn);

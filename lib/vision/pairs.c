@@ -156,15 +156,19 @@ int mcv_drawing_marks(const struct mcv_image *drawing, const char *path, uint8_t
 {
     size_t pixels = mcv_image_pixels(drawing), marked = 0;
     bool plain = drawing->channels == 1 && drawing->depth == 8 && !drawing->palette && !drawing->opacity;
-    for (size_t i = 0; i < pixels; i++) {
-        if (plain)
-            marks[i] = drawing->bytes[i] != 0;
-        else if (drawing->palette)
-            marks[i] = drawing->palette->colours[drawing->bytes[i]] != 0;
+    const uint8_t *bytes = drawing->bytes;
+    if (plain) {
+#pragma omp simd
+        for (size_t i = 0; i < pixels; i++)
+            marks[i] = bytes[i] != 0;
+    }
+    for (size_t i = 0; i < pixels && !plain; i++)
+        if (drawing->palette)
+            marks[i] = drawing->palette->colours[bytes[i]] != 0;
         else
             marks[i] = mcv_image_grey(drawing, i) > 0 && (!drawing->opacity || drawing->opacity[i] >= 128);
-        marked += marks[i];
-    }
+    for (const uint8_t *mark = marks; (mark = memchr(mark, 1, marks + pixels - mark)); mark++)
+        marked++;
     if (marked > pixels / 2 && pixels > 16)
         return mcv_fail(err, MCV_BAD_INPUT, "%s: most of it is not black, but edges are drawn as light lines on black",
                         path);

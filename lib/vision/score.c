@@ -27,9 +27,17 @@ static void add_counts(struct mcv_edge_counts *sum, const struct mcv_edge_counts
 static struct mcv_image *deep_grey(const struct mcv_image *image, struct mcv_error *err)
 {
     struct mcv_image *map = mcv_image_new(image->width, image->height, 1, 16, err);
-    bool plain = image->channels == 1 && image->depth == 8;
-    for (size_t i = 0; map && i < mcv_image_pixels(image); i++)
-        map->words[i] = plain ? 257 * image->bytes[i] : (uint16_t)(mcv_image_grey(image, i) * UINT16_MAX + 0.25);
+    const size_t pixels = map ? mcv_image_pixels(image) : 0;
+    const uint8_t *bytes = image->bytes;
+    uint16_t *words = map ? map->words : NULL;
+    if (image->channels == 1 && image->depth == 8) {
+#pragma omp simd
+        for (size_t i = 0; i < pixels; i++)
+            words[i] = 257 * bytes[i];
+    } else {
+        for (size_t i = 0; i < pixels; i++)
+            words[i] = (uint16_t)(mcv_image_grey(image, i) * UINT16_MAX + 0.25);
+    }
     return map;
 }
 

@@ -1,65 +1,62 @@
 #include "vision/skeleton.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 
-/* Bits 0 to 7 of `ring` go anticlockwise from the east. */
-static bool is_removable(unsigned ring)
-{
-    unsigned next = (ring >> 1 | ring << 7) & 255, after = (ring >> 2 | ring << 6) & 255, sides = 0x55;
-    int pieces = __builtin_popcount(~ring & (next | after) & sides);
-    int arms = MCV_MIN(__builtin_popcount((ring | next) & sides), __builtin_popcount((next | after) & sides));
-    bool sheltered = (ring & 1) && (ring & 0x86) != 0x80;
-    return pieces == 1 && arms >= 2 && arms <= 3 && !sheltered;
-}
+#include "base/memory.h"
+#include "vision/thinning_kernel.h"
 
-int mcv_skeleton_start(struct mcv_skeleton *skeleton, int width, int height, int border, struct mcv_error *err)
+enum { PASSES = 2, VECTOR_WORDS = MCV_ALIGNMENT / sizeof(uint64_t) };
+
+int mcv_skeleton_start(struct mcv_skeleton *skeleton, int width, int height, struct mcv_error *err)
 {
-    skeleton->border = border;
-    skeleton->pitch = width + 2 * border;
-    skeleton->size = skeleton->pitch * (height + 2 * border);
-    for (unsigned ring = 0; ring < 256; ring++) /* the second pass is the first, turned half round */
-        skeleton->removable[ring] = is_removable(ring) | is_removable((ring >> 4 | ring << 4) & 255) << 1;
-    skeleton->cells = mcv_alloc(skeleton->size, 1, err);
-    return skeleton->cells ? 0 : -1;
+    *skeleton = (struct mcv_skeleton){height, (ptrdiff_t)mcv_round_up(width / 64 + 1, VECTOR_WORDS)};
+    size_t border = skeleton->pitch + VECTOR_WORDS, size = mcv_skeleton_size(skeleton);
+    uint64_t *memory = skeleton->memory = mcv_alloc(2 * (border + size) + height / 8 + 2, sizeof *memory, err);
+    if (!memory)
+        return -1;
+    skeleton->words = memory + border;
+    skeleton->doomed = skeleton->words + size + border;
+    skeleton->stale = (uint8_t *)(skeleton->doomed + size) + 1;
+    return 0;
 }
 
 void mcv_skeleton_release(struct mcv_skeleton *skeleton)
 {
-    free(skeleton->cells);
-    free(skeleton->places);
+    free(skeleton->memory);
 }
 
-void mcv_skeleton_clear(struct mcv_skeleton *skeleton)
-{
-    for (size_t i = 0; i < skeleton->count; i++)
-        skeleton->cells[skeleton->places[i]] = 0;
-    skeleton->count = 0;
-}
-
-/* All pixels are judged before any goes: the doomed gather at the end of the list. Returns whether there were any. */
+/* All pixels are judged before any goes. Returns whether any row needed it. */
 static bool pare_once(struct mcv_skeleton *skeleton, int pass)
 {
-    ptrdiff_t pitch = skeleton->pitch;
-    uint32_t *places = skeleton->places;
-    size_t kept = 0, count = skeleton->count;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t place = places[i];
-        const uint8_t *at = skeleton->cells + place;
-        unsigned ring = at[1] | at[1 - pitch] << 1 | at[-pitch] << 2 | at[-1 - pitch] << 3 | at[-1] << 4 |
-                        at[pitch - 1] << 5 | at[pitch] << 6 | at[pitch + 1] << 7;
-        places[i] = places[kept];
-        places[kept] = place;
-        kept += !(skeleton->removable[ring] >> pass & 1);
-    }
-    for (size_t i = kept; i < count; i++)
-        skeleton->cells[places[i]] = 0;
-    skeleton->count = kept;
-    return kept < count;
+    enum { HAS_DOOMED = 0x80 };
+    const struct mcv_thinning_kernels *kernels = MCV_KERNELS(mcv_thinning_kernels);
+    const ptrdiff_t pitch = skeleton->pitch;
+    uint8_t *stale = skeleton->stale;
+    bool busy = false;
+    for (int y = 0; y < skeleton->height; y++)
+        if (stale[y]) {
+            busy = true;
+            stale[y]--;
+            stale[y] |=
+                HAS_DOOMED * kernels->doom(skeleton->doomed + y * pitch, skeleton->words + y * pitch, pitch, pass);
+        }
+    for (int y = 0; y < skeleton->height; y++)
+        if (stale[y] & HAS_DOOMED) {
+            uint64_t *restrict words = skeleton->words + y * pitch;
+            const uint64_t *restrict doomed = skeleton->doomed + y * pitch;
+#pragma omp simd
+            for (ptrdiff_t i = 0; i < pitch; i++)
+                words[i] ^= doomed[i];
+            stale[y - 1] = stale[y] = PASSES;
+            stale[y + 1] = (stale[y + 1] & HAS_DOOMED) | PASSES;
+        }
+    return busy;
 }
 
 void mcv_skeleton_pare(struct mcv_skeleton *skeleton)
 {
-    for (int pass = 0, idle = 0; idle < 2; pass ^= 1)
-        idle = pare_once(skeleton, pass) ? 0 : idle + 1;
+    memset(skeleton->stale, PASSES, skeleton->height);
+    for (int pass = 0; pare_once(skeleton, pass);)
+        pass ^= 1;
 }

@@ -1,38 +1,38 @@
-/* Paring a set of pixels down to lines one pixel wide (Guo and Hall, 1989). */
+/* Sets of pixels, a bit for each, and paring them down to lines one pixel wide (Guo and Hall, 1989). */
 #pragma once
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
-#include "base/memory.h"
+#include "base/error.h"
 
+/* Bit i of a row's word w is the pixel at x = 64 w + i. Empty rows and words lie all around. */
 struct mcv_skeleton {
-    uint8_t *cells; /* 1 for a pixel of the set, in an image with an empty border */
-    ptrdiff_t pitch;
-    size_t size;
-    int border;
-    uint32_t *places; /* of the pixels in the set */
-    size_t count, capacity;
-    uint8_t removable[256]; /* by the eight neighbours: a bit for each of the two alternating passes */
+    int height;
+    ptrdiff_t pitch; /* in words */
+    uint64_t *words, *doomed;
+    uint8_t *stale; /* for each row: how many more passes must look at it */
+    void *memory;
 };
 
-/* `skeleton` starts zeroed. The border is at least 1. */
-int mcv_skeleton_start(struct mcv_skeleton *skeleton, int width, int height, int border,
-                       struct mcv_error *err) MCV_MUST_USE;
+/* Starts with no pixels. */
+int mcv_skeleton_start(struct mcv_skeleton *skeleton, int width, int height, struct mcv_error *err) MCV_MUST_USE;
 void mcv_skeleton_release(struct mcv_skeleton *skeleton);
 
-static inline uint32_t mcv_skeleton_place(const struct mcv_skeleton *skeleton, int x, int y)
+static inline size_t mcv_skeleton_size(const struct mcv_skeleton *skeleton)
 {
-    return (y + skeleton->border) * skeleton->pitch + x + skeleton->border;
+    return (size_t)skeleton->pitch * skeleton->height;
 }
 
-/* The pixel is not yet in the set. */
-static inline int mcv_skeleton_add(struct mcv_skeleton *skeleton, uint32_t place, struct mcv_error *err)
+/* The number of a pixel's bit, counted through all the words. */
+static inline size_t mcv_skeleton_place(const struct mcv_skeleton *skeleton, int x, int y)
 {
-    if (skeleton->count == skeleton->capacity &&
-        MCV_RESERVE(skeleton->places, skeleton->capacity, skeleton->count + 1, err))
-        return -1;
-    skeleton->cells[skeleton->places[skeleton->count++] = place] = 1;
-    return 0;
+    return 64 * (size_t)skeleton->pitch * y + x;
+}
+
+static inline void mcv_set_bit(uint64_t *words, size_t place)
+{
+    words[place / 64] |= UINT64_C(1) << place % 64;
 }
 
 void mcv_skeleton_pare(struct mcv_skeleton *skeleton);
-void mcv_skeleton_clear(struct mcv_skeleton *skeleton);

@@ -42,10 +42,12 @@ START_TEST(matching_stays_best_as_detections_come_and_go)
         for (int change = 0; change < 30; change++) {
             int32_t changes[DETECTIONS];
             int changed = 0, worth = 0;
-            for (int i = 0; i < DETECTIONS; i++)
-                if (mcv_rng_below(&rng, 3) == 0)
-                    present ^= 1U << (changes[changed++] = i);
-            mcv_matching_toggle(matching, changes, changed);
+            unsigned changing = mcv_rng_below(&rng, 1 << DETECTIONS), going = changing & present;
+            for (int i = 0; i < 2 * DETECTIONS; i++)
+                if ((going | (changing ^ going) << DETECTIONS) >> i & 1)
+                    changes[changed++] = i % DETECTIONS;
+            mcv_matching_change(matching, changes, __builtin_popcount(going), __builtin_popcount(changing ^ going));
+            present ^= changing;
             unsigned unused = present;
             for (int drawn = 0; drawn < DRAWN; drawn++) {
                 int partner = mcv_matching_partner(matching, drawn);
