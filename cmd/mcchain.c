@@ -126,7 +126,7 @@ static int check_usage(const struct mcv_cli *cli, const struct request *request,
 
 int main(int argc, char **argv)
 {
-    struct request request = {UNSET, UNSET};
+    struct request request = {UNSET, UNSET, .format.fractions = true};
     const struct mcv_option options[] = {
         MCV_OPT_COUNT("steps", 0, &request.steps, 0, 9e15, "N", "write the distribution after N steps"),
         MCV_OPT_COUNT("simulate", 0, &request.simulate, 1, 1e15, "N", "write a random path of N states"),

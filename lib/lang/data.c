@@ -8,28 +8,18 @@
 #include "image/image.h"
 #include "lang/linear.h"
 
-ptrdiff_t mcv_find_column(const char *const *names, size_t count, const char *name)
-{
-    ptrdiff_t found = -1, alike = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (strcmp(names[i], name) == 0)
-            return (ptrdiff_t)i;
-        if (strcasecmp(names[i], name) == 0) {
-            found = (ptrdiff_t)i;
-            alike++;
-        }
-    }
-    return alike == 1 ? found : -1;
-}
-
 static struct mcv_node *read_cell(struct mcv_model *model, size_t column, const char *equals)
 {
     struct mcv_graph *g = model->graph;
-    size_t place = model->filtering ? MCV_ROW_DT + 1 : 0, *size = &model->program.row_size;
-    while (place < *size && (model->cells[place].column != column || model->cells[place].equals != equals))
-        place++;
+    size_t *size = &model->program.row_size, place = *size;
+    if (!model->cell_places)
+        model->cell_places = mcv_graph_alloc(g, model->column_count, sizeof *model->cell_places);
     if (mcv_graph_failed(g) || MCV_RESERVE(model->cells, model->cell_capacity, place + 1, &g->err))
         return &g->broken;
+    if (!equals && model->cell_places[column])
+        place = model->cell_places[column] - 1;
+    else if (!equals)
+        model->cell_places[column] = place + 1;
     model->cells[place] = (struct mcv_cell){column, equals};
     *size = MCV_MAX(*size, place + 1);
     return mcv_node_make(g, &(struct mcv_node){MCV_OP_ROW, MCV_USES_ROW, 1, place,
@@ -101,16 +91,19 @@ static size_t find_elements(const struct mcv_model *model, const char *name, siz
 
 bool mcv_data_find(struct mcv_model *model, const char *name, struct mcv_value *value)
 {
-    ptrdiff_t column = mcv_find_column(model->column_names, model->column_count, name);
-    size_t *columns = NULL, count = 0;
-    if (column < 0 || strcmp(model->column_names[column], name) != 0)
-        columns = mcv_graph_alloc(model->graph, model->column_count, sizeof *columns);
-    if (columns && !(count = find_elements(model, name, columns, strncmp)) && column < 0)
+    ptrdiff_t column = model->table            ? mcv_table_find(model->table, name)
+                       : model->program.reader ? mcv_reader_find(model->program.reader, name)
+                                               : -1;
+    size_t count = 0,
+           *columns = column < 0 ? mcv_alloc(model->column_count, sizeof *columns, &model->graph->err) : NULL;
+    if (columns && !(count = find_elements(model, name, columns, strncmp)) &&
+        (column = mcv_find_column(model->column_names, model->column_count, name)) < 0)
         count = find_elements(model, name, columns, strncasecmp);
     for (size_t k = 0; k < count; k++)
         columns[k]--;
     if (count || column >= 0)
         *value = count ? join_columns(model, columns, count) : column_value(model, column);
+    free(columns);
     return count || column >= 0;
 }
 
@@ -119,10 +112,15 @@ static const struct mcv_column *table_column(const struct mcv_model *model, stru
     return value.is_data && model->table ? &model->table->columns[value.column] : NULL;
 }
 
+/* Of the table, for element i of a value that is data. */
+static size_t row_of(struct mcv_value value, size_t i)
+{
+    return value.rows && value.rows->values ? (size_t)mcv_node_value(value.rows, i) - 1 : i;
+}
+
 struct mcv_node *mcv_data_fail(struct mcv_model *model, struct mcv_value value, size_t i, const char *problem)
 {
-    size_t row = value.rows && value.rows->values ? (size_t)value.rows->values[i] - 1 : i;
-    struct mcv_place place = mcv_table_place(model->table, value.column, row);
+    struct mcv_place place = mcv_table_place(model->table, value.column, row_of(value, i));
     return mcv_graph_fail(model->graph, MCV_BAD_INPUT, "%s:%llu: column %s: %s", place.file,
                           (unsigned long long)place.line, model->column_names[value.column], problem);
 }
@@ -166,6 +164,13 @@ struct mcv_node *mcv_data_numbers(struct mcv_model *model, struct mcv_value valu
     return value.node;
 }
 
+static const char *number_label(double number, char spare[MCV_NUMBER_SIZE + 1])
+{
+    bool whole = fabs(number) < 1e15 && number == floor(number);
+    *(whole ? mcv_print_integer(spare, (int64_t)number) : mcv_print_double(spare, number, 0)) = '\0';
+    return spare;
+}
+
 /* The text of a value's element, which `spare` may hold. */
 static const char *label_of(const struct mcv_model *model, struct mcv_value value, size_t i,
                             char spare[MCV_NUMBER_SIZE + 1])
@@ -176,9 +181,8 @@ static const char *label_of(const struct mcv_model *model, struct mcv_value valu
     double number = mcv_node_value(value.node, i);
     if (column->level_count)
         return column->levels[(size_t)number - 1];
-    bool whole = fabs(number) < 1e15 && number == floor(number);
-    *(whole ? mcv_print_integer(spare, (int64_t)number) : mcv_print_double(spare, number, 0)) = '\0';
-    return spare;
+    return column->spellings ? column->spellings[row_of(value, value.node->length > 1 ? i : 0)]
+                             : number_label(number, spare);
 }
 
 /* Whether label_of can be used. */
@@ -217,27 +221,28 @@ struct mcv_node *mcv_data_equal(struct mcv_model *model, struct mcv_value a, str
     return result;
 }
 
-static int compare_numbers(const void *a, const void *b)
+static int compare_elements(const void *a, const void *b, void *values)
 {
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
+    size_t i = *(const size_t *)a, k = *(const size_t *)b;
+    double x = ((const double *)values)[i], y = ((const double *)values)[k];
+    return x != y ? (x > y) - (x < y) : (i > k) - (i < k);
 }
 
 static void add_levels(struct mcv_model *model, struct mcv_names *levels, struct mcv_value column)
 {
     struct mcv_graph *g = model->graph;
-    size_t length = column.node->length;
-    if (!mcv_data_is_text(model, column)) {
-        double *sorted = mcv_graph_alloc(g, length, sizeof *sorted);
-        if (!sorted)
-            return;
-        qsort(memcpy(sorted, column.node->values, length * sizeof *sorted), length, sizeof *sorted, compare_numbers);
-        column.node = mcv_constants(g, sorted, length);
-    }
+    size_t length = column.node->length, *order = mcv_alloc_raw(length, sizeof *order, &g->err);
+    if (!order)
+        return;
+    for (size_t i = 0; i < length; i++)
+        order[i] = i;
+    if (!mcv_data_is_text(model, column))
+        qsort_r(order, length, sizeof *order, compare_elements, (void *)column.node->values);
     char spare[MCV_NUMBER_SIZE + 1];
-    for (size_t i = 0; i < length && !mcv_graph_failed(g); i++)
-        if (mcv_names_add(levels, label_of(model, column, i, spare), &g->pool, &g->err) < 0)
-            return;
+    for (size_t i = 0; i < length; i++)
+        if (mcv_names_add(levels, label_of(model, column, order[i], spare), &g->pool, &g->err) < 0)
+            break;
+    free(order);
 }
 
 struct mcv_value mcv_data_levels(struct mcv_model *model, const struct mcv_value *columns, size_t count)
@@ -267,7 +272,10 @@ static struct mcv_node *look_up(struct mcv_model *model, const struct mcv_names 
     char spare[MCV_NUMBER_SIZE + 1];
     for (size_t i = 0; positions && i < length_of(index); i++) {
         const char *label = label_of(model, index, i, spare);
-        if ((positions[i] = (double)mcv_names_find(labels, label) + 1) > 0)
+        ssize_t level = mcv_names_find(labels, label);
+        if (level < 0 && !mcv_data_is_text(model, index)) /* 01 is also 1 */
+            level = mcv_names_find(labels, number_label(mcv_node_value(index.node, i), spare));
+        if ((positions[i] = (double)level + 1) > 0)
             continue;
         const char *problem = mcv_graph_format(g, "'%.60s' is not one of the levels that size this vector", label);
         return index.string ? mcv_graph_fail(g, MCV_BAD_USAGE, "%s", problem) : mcv_data_fail(model, index, i, problem);

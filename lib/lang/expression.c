@@ -98,7 +98,7 @@ static struct mcv_value name(struct mcv_model *model, const struct mcv_syntax *s
     if (syntax->quoted && (number < 0 || model->bindings[number].state == MCV_BINDING) &&
         find_data(model, syntax->text, &value))
         return value;
-    if (number < 0) { /* the constants of a row are columns, which match in any case */
+    if (number < 0 && model->has_row_constants) { /* the constants of a row are columns, which match in any case */
         number = mcv_find_column(model->names.items, model->names.count, syntax->text);
         number = number >= 0 && model->bindings[number].statement->from_row ? number : -1;
     }
@@ -123,8 +123,9 @@ struct arguments {
     size_t count;
 };
 
-/* False after a failure. */
-static bool evaluate_arguments(struct mcv_model *model, const struct mcv_syntax *syntax, struct arguments *arguments)
+/* `first`, unless NULL, is the value of the first. False after a failure. */
+static bool evaluate_arguments(struct mcv_model *model, const struct mcv_syntax *syntax, const struct mcv_value *first,
+                               struct arguments *arguments)
 {
     struct mcv_graph *g = model->graph;
     *arguments = (struct arguments){mcv_graph_alloc(g, syntax->count, sizeof *arguments->values),
@@ -132,7 +133,8 @@ static bool evaluate_arguments(struct mcv_model *model, const struct mcv_syntax 
     if (!arguments->values || !arguments->nodes)
         return false;
     for (const struct mcv_syntax *argument = syntax->first; argument; argument = argument->next)
-        arguments->values[arguments->count++] = mcv_evaluate(model, argument);
+        arguments->values[arguments->count++] =
+            first && argument == syntax->first ? *first : mcv_evaluate(model, argument);
     g->at = syntax->at;
     return !mcv_graph_failed(g);
 }
@@ -159,7 +161,7 @@ struct mcv_law mcv_evaluate_law(struct mcv_model *model, const struct mcv_syntax
         fail_unknown(model->graph, "distribution", &near, "; mcvision-programs(5) lists them");
         distribution = mcv_distributions;
     }
-    if (evaluate_arguments(model, call, &arguments))
+    if (evaluate_arguments(model, call, NULL, &arguments))
         make_numbers(model, call, &arguments);
     else
         arguments.count = 0;
@@ -278,7 +280,8 @@ static struct mcv_node *apply(struct mcv_model *model, const struct mcv_syntax *
     return result ? result : fail_function(g, syntax->text);
 }
 
-static struct mcv_value compound(struct mcv_model *model, const struct mcv_syntax *syntax)
+static struct mcv_value compound(struct mcv_model *model, const struct mcv_syntax *syntax,
+                                 const struct mcv_value *first)
 {
     struct mcv_graph *g = model->graph;
     if (is(syntax, "scan"))
@@ -290,7 +293,7 @@ static struct mcv_value compound(struct mcv_model *model, const struct mcv_synta
         return of(mcv_number(g, is(syntax, "width") ? named->image->width : named->image->height));
     }
     struct arguments arguments;
-    if (!evaluate_arguments(model, syntax, &arguments))
+    if (!evaluate_arguments(model, syntax, first, &arguments))
         return of(&g->broken);
     struct mcv_value result = special_form(model, syntax, &arguments);
     if (result.node)
@@ -303,6 +306,18 @@ static struct mcv_value compound(struct mcv_model *model, const struct mcv_synta
             result.labels = labels;
     }
     return result;
+}
+
+/* A long sum is taken in a loop, so that the stack does not limit it. */
+static struct mcv_value chain(struct mcv_model *model, const struct mcv_syntax *last)
+{
+    const struct mcv_syntax *link = last;
+    while (link->first && link->first->sequel)
+        link = link->first;
+    struct mcv_value value = compound(model, link, NULL);
+    while (link != last && !mcv_graph_failed(model->graph))
+        value = compound(model, link = link->sequel, &value);
+    return value;
 }
 
 struct mcv_value mcv_evaluate(struct mcv_model *model, const struct mcv_syntax *syntax)
@@ -318,7 +333,7 @@ struct mcv_value mcv_evaluate(struct mcv_model *model, const struct mcv_syntax *
     if (syntax->kind == MCV_SYNTAX_STRING)
         return (struct mcv_value){.string = syntax->text};
     model->depth++;
-    struct mcv_value value = syntax->kind == MCV_SYNTAX_NAME ? name(model, syntax) : compound(model, syntax);
+    struct mcv_value value = syntax->kind == MCV_SYNTAX_NAME ? name(model, syntax) : chain(model, syntax);
     model->depth--;
     g->at = syntax->at;
     return mcv_graph_failed(g) ? of(&g->broken) : value;

@@ -10,10 +10,10 @@ static bool is_digit(char c)
     return c >= '0' && c <= '9';
 }
 
-/* UTF-8 from U+2000 to U+2FFF: the dashes, quotes and mathematical signs that come with text pasted from a document. */
+/* The punctuation and mathematical signs of UTF-8, of which source.c has replaced those with a plain twin. */
 static bool is_typographic(const char *c)
 {
-    return *c == '\xe2' || *c == '\xc2' || strncmp(c, "\xc3\x97", 2) == 0;
+    return (*c == '\xe2' || *c == '\xc2') && (c[1] & 0xc0) == 0x80;
 }
 
 static bool starts_name(const char *c)
@@ -23,19 +23,11 @@ static bool starts_name(const char *c)
            ((*c & 0x80) && !is_typographic(c));
 }
 
+/* A code fence comes with a program that is copied from a page. */
 static const char *skip_blanks(const char *c)
 {
-    for (;;) {
-        c += strspn(c, " \t\r\f");
-        if (*c == '#')
-            c += strcspn(c, "\n");
-        else if (strncmp(c, "\xc2\xa0", 2) == 0) /* a no-break space */
-            c += 2;
-        else if (strncmp(c, "\xef\xbb\xbf", 3) == 0) /* a byte-order mark */
-            c += 3;
-        else
-            return c;
-    }
+    c += strspn(c, " \t\f");
+    return *c == '#' || strncmp(c, "```", 3) == 0 ? c + strcspn(c, "\n") : c;
 }
 
 static struct mcv_token bad(const char *at, const char *problem)

@@ -1,5 +1,7 @@
 #include "lang/logsplit.h"
 
+#include <stdlib.h>
+
 #include "lang/formula.h"
 #include "lang/linear.h"
 
@@ -120,9 +122,28 @@ static struct mcv_split split(struct mcv_graph *g, struct mcv_node *node, int de
     return result;
 }
 
+static bool is_link(const struct mcv_node *node)
+{
+    return !node->split[0] && !node->values &&
+           (node->op == MCV_OP_MUL || node->op == MCV_OP_DIV || node->op == MCV_OP_ADD);
+}
+
+/* A long product or sum is split from its far end, so that it never comes to the limit of depth. */
+static void split_chain(struct mcv_graph *g, struct mcv_node *node)
+{
+    struct mcv_node **links = NULL;
+    size_t count = 0, capacity = 0;
+    for (; is_link(node) && !MCV_RESERVE(links, capacity, count + 1, &g->err); node = node->operands[0])
+        links[count++] = node;
+    while (count)
+        split(g, links[--count], 0);
+    free(links);
+}
+
 struct mcv_split mcv_split(struct mcv_graph *g, struct mcv_node *node)
 {
     const char *at = g->at;
+    split_chain(g, node);
     struct mcv_split result = split(g, node, 0);
     g->at = at;
     return result;

@@ -61,13 +61,14 @@ struct mcv_model {
     struct mcv_job *job;
     struct mcv_source source;
     struct mcv_statement *statements;
-    bool filtering, integrating;
+    bool filtering, integrating, has_row_constants;
 
     struct mcv_table *table; /* unless there is a reader */
     const char *const *column_names;
     size_t column_count;
     struct mcv_cell *cells;
     size_t cell_capacity;
+    size_t *cell_places; /* for each column, 1 + the place of its number among the cells, or 0 */
     struct mcv_named_image *images;
     size_t image_count;
 

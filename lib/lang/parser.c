@@ -16,6 +16,8 @@ static const struct binary {
     {"<=", COMPARISON}, {">=", COMPARISON}, {"==", COMPARISON}, {"!=", COMPARISON}, {"?", CHOICE},
 };
 
+static const char too_deep[] = "this formula is nested more than 1000 deep";
+
 struct cursor {
     struct mcv_parser *parser;
     struct mcv_token token;
@@ -83,9 +85,8 @@ static struct mcv_syntax *adopt(struct cursor *c, struct mcv_syntax *parent, str
         return NULL;
     *(last ? &last->next : &parent->first) = argument;
     parent->count++;
-    parent->depth = MCV_MAX(parent->depth, argument->depth + 1);
-    return parent->depth > MCV_MAX_NESTING ? reject(c, parent->at, "this formula is more than 1000 operations deep")
-                                           : parent;
+    parent->depth = MCV_MAX(parent->depth, argument->depth + !argument->sequel);
+    return parent->depth > MCV_MAX_NESTING ? reject(c, parent->at, too_deep) : parent;
 }
 
 /* Takes a name or a string. */
@@ -211,7 +212,12 @@ static const struct binary *find_binary(const struct mcv_token *token)
 static struct mcv_syntax *right_side(struct cursor *c, struct mcv_syntax *left, const struct binary *binary)
 {
     int precedence = binary->precedence;
-    struct mcv_syntax *whole = operation(c, c->token.at, binary->symbol, left);
+    struct mcv_syntax *whole = make(c, MCV_SYNTAX_OPERATOR, c->token.at, binary->symbol);
+    if (left->kind == MCV_SYNTAX_OPERATOR && left->count == 2 && precedence != POWER && precedence != CHOICE)
+        left->sequel = whole;
+    whole = adopt(c, whole, NULL, left);
+    if (!whole)
+        return NULL;
     accept(c, binary->symbol);
     struct mcv_syntax *right = formula(c, precedence == POWER ? SIGN : precedence + (precedence != CHOICE));
     if (!adopt(c, whole, left, right))
@@ -229,7 +235,7 @@ static struct mcv_syntax *right_side(struct cursor *c, struct mcv_syntax *left, 
 static struct mcv_syntax *formula(struct cursor *c, int loosest)
 {
     if (++c->depth > MCV_MAX_NESTING)
-        return unexpected(c, "this formula is nested more than 1000 deep");
+        return unexpected(c, too_deep);
     struct mcv_syntax *left = operand(c);
     for (const struct binary *binary; left && (binary = find_binary(&c->token)) && binary->precedence >= loosest;)
         left = right_side(c, left, binary);

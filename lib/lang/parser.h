@@ -24,6 +24,8 @@ struct mcv_syntax {
     int depth;
     size_t count;
     struct mcv_syntax *first, *next; /* the first argument, and the one after this */
+    /* In a + b + c, the sum that this sum is the first argument of. Such a chain has no limit, and adds no depth. */
+    struct mcv_syntax *sequel;
 };
 
 enum mcv_statement_kind {

@@ -46,7 +46,7 @@ static int fail_parse(const struct loader *loader, struct mcv_error *err)
 
 static int add_text(struct loader *loader, const char *name, const char *text, struct mcv_error *err)
 {
-    if (mcv_source_add(&loader->model->source, name, text, err))
+    if (!(text = mcv_source_add(&loader->model->source, name, text, loader->parser.pool, err)))
         return -1;
     loader->tail = mcv_parse_program(&loader->parser, text, loader->tail);
     return loader->tail ? 0 : fail_parse(loader, err);
@@ -55,20 +55,19 @@ static int add_text(struct loader *loader, const char *name, const char *text, s
 static int add_file(struct loader *loader, const char *path, struct mcv_error *err)
 {
     struct mcv_text text = {0};
-    if (mcv_input_slurp(loader->model->job, path, MAX_PROGRAM_BYTES, &text, err)) {
-        free(text.data);
-        return -1;
-    }
-    if (!mcv_pool_adopt(loader->parser.pool, text.data, err))
-        return -1;
-    if (strlen(text.data) != text.length)
-        return mcv_fail(err, MCV_BAD_INPUT, "%s: is UTF-16, or is not text; save it as UTF-8", mcv_input_name(path));
-    return add_text(loader, mcv_input_name(path), text.data, err);
+    const char *name = mcv_input_name(path);
+    int result = mcv_input_slurp(loader->model->job, path, MAX_PROGRAM_BYTES, &text, err);
+    if (!result)
+        result = strlen(text.data) == text.length
+                     ? add_text(loader, name, text.data, err)
+                     : mcv_fail(err, MCV_BAD_INPUT, "%s: is UTF-16, or is not text; save it as UTF-8", name);
+    free(text.data);
+    return result;
 }
 
 static int add_binding(struct loader *loader, const char *text, struct mcv_error *err)
 {
-    if (mcv_source_add(&loader->model->source, "operand", text, err))
+    if (!(text = mcv_source_add(&loader->model->source, "operand", text, loader->parser.pool, err)))
         return -1;
     struct mcv_statement *statement = mcv_parse_binding(&loader->parser, text);
     if (!statement)
@@ -111,6 +110,7 @@ static int read_text(struct loader *loader, const char *const *operands, size_t 
 static int add_constants(struct loader *loader, struct mcv_error *err)
 {
     const struct mcv_program_arguments *arguments = loader->arguments;
+    loader->model->has_row_constants = arguments->constant_count;
     for (const struct mcv_constant *c = arguments->constants; c && c < arguments->constants + arguments->constant_count;
          c++) {
         struct mcv_statement *s = mcv_pool_alloc(loader->parser.pool, 1, sizeof *s, err);

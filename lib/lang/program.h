@@ -85,6 +85,3 @@ void mcv_program_free(struct mcv_program *program);
  * Missing cells are NaN: left of `~` they add nothing, and elsewhere mcv_machine_settle names them. */
 int mcv_program_read_row(const struct mcv_program *program, double *row, size_t stride,
                          struct mcv_error *err) MCV_MUST_USE;
-
-/* The column that `name` means: the exact match, else the only one that differs in case alone. Otherwise -1. */
-ptrdiff_t mcv_find_column(const char *const *names, size_t count, const char *name);

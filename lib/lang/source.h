@@ -13,8 +13,10 @@ struct mcv_source {
     size_t count, capacity;
 };
 
-/* Keeps the pointers. */
-int mcv_source_add(struct mcv_source *source, const char *name, const char *text, struct mcv_error *err) MCV_MUST_USE;
+/* Adds a copy of the text in `pool`, and returns it. The copy has LF for every line ending and, outside quotes, plain
+ * signs for typographic ones. Keeps the pointer to the name. */
+const char *mcv_source_add(struct mcv_source *source, const char *name, const char *text, struct mcv_pool *pool,
+                           struct mcv_error *err) MCV_MUST_USE;
 
 /* Turns the cause in `err` into "name:line: cause", followed by that line and a caret under `at`, which points into the
  * text of a piece. Leaves it alone if `at` points elsewhere. */

@@ -58,9 +58,13 @@ static int gather_row(struct gathering *gathering, struct mcv_draws *draws, stru
         draws->count = chain->first;
     if (draws->count >= MCV_MAX_DRAWS)
         return mcv_fail(err, MCV_BAD_INPUT, "more than the limit of %g draws", MCV_MAX_DRAWS);
-    for (size_t i = 0; i < gathering->width; i++)
-        if (gathering->columns[i].wanted && gather_cell(gathering, i, draws->count, err))
+    const double *numbers = mcv_reader_numbers(gathering->reader);
+    for (size_t i = 0; i < gathering->width; i++) {
+        struct gathered_column *column = &gathering->columns[i];
+        if (column->wanted && (numbers && column->has_number ? store(column, draws->count, numbers[i], err)
+                                                             : gather_cell(gathering, i, draws->count, err)))
             return -1;
+    }
     if (samples->weighted && store(&gathering->weights, draws->count, samples->log_weight, err))
         return -1;
     chain->length = ++draws->count - chain->first;

@@ -34,7 +34,10 @@ static int read_row(struct grid *grid, struct mcv_pool *pool, struct mcv_error *
     double *cells = grid->cells + row * grid->stride;
     grid->lines[row] = mcv_reader_place(grid->reader).line;
     mcv_reader_value(grid->reader, 0, cells);
-    for (size_t column = 1; column < grid->width; column++)
+    const double *numbers = mcv_reader_numbers(grid->reader);
+    if (numbers)
+        memcpy(cells, numbers, grid->width * sizeof *cells);
+    for (size_t column = 1; column < grid->width && !numbers; column++)
         if (mcv_reader_number(grid->reader, column, cells + column, err))
             return -1;
     for (size_t column = 0; column < grid->width && !row; column++)

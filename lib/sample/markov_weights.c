@@ -3,18 +3,17 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/charconv.h"
 #include "sample/markov.h"
 
 /* Returns how many numbers the list has, or 0 if it is not one. Stores at most `size`. */
 static size_t scan_list(const char *text, double *weights, size_t size)
 {
     static const char between[] = ",; \t\n[]";
-    const char *end = text + strlen(text);
+    struct mcv_habits habits = {.decimal_point = true, .fractions = true};
     size_t count = 0;
     for (double weight; *(text += strspn(text, between)); count++) {
-        const char *stop = mcv_scan_double(text, end, &weight);
-        if (stop == text || !strchr(between, *stop))
+        const char *stop = text + strcspn(text, between);
+        if (mcv_number_read(text, stop, &habits, &weight) != MCV_VALUE_NUMBER)
             return 0;
         if (count < size)
             weights[count] = weight;
@@ -63,7 +62,7 @@ static int fill_weights(const struct mcv_markov *chain, struct mcv_job *job, con
         return mcv_fail(err, MCV_BAD_USAGE, "'%s' is not a state, a list of %zu weights or a file", text, chain->size);
     enum mcv_status blame = count > 1 ? MCV_BAD_USAGE : MCV_BAD_INPUT;
     if (count <= 1) {
-        struct mcv_reader *reader = mcv_reader_open(job, &text, 1, &(struct mcv_table_format){0}, err);
+        struct mcv_reader *reader = mcv_reader_open(job, &text, 1, &(struct mcv_table_format){.fractions = true}, err);
         count = 0;
         int result = reader ? take_weights(chain, reader, weights, &count, err) : -1;
         mcv_reader_free(reader);

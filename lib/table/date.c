@@ -7,8 +7,9 @@
 #include "table/value.h"
 
 /* The month's name is English, since the tools never leave the C locale. */
-static const char *const certain_dates[] = {"%Y-%m-%d",  "%Y/%m/%d", "%Y.%m.%d",     "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y",
-                                            "%b %d, %Y", "%b %d %Y", "%a, %d %b %Y", "%Y-%m",    "%b %Y"};
+static const char *const certain_dates[] = {"%Y-%m-%d", "%Y/%m/%d",  "%Y.%m.%d",    "%d.%m.%Y",      "%d %b %Y",
+                                            "%d-%b-%Y", "%b %d, %Y", "%b %d %Y",    "%a, %d %b %Y",  "%Y-%m",
+                                            "%b %Y",    "%d-%b-%y",  "%a %b %d %Y", "%a, %b %d, %Y", "%d. %b %Y"};
 static const char *const day_first_dates[] = {"%d/%m/%Y", "%d-%m-%Y"};
 static const char *const month_first_dates[] = {"%m/%d/%Y", "%m-%d-%Y"};
 
@@ -51,10 +52,14 @@ static bool read_date(const char *text, const char *const *formats, size_t count
     return false;
 }
 
-enum mcv_value_kind mcv_date_read(const char *text, struct mcv_habits *habits, double *seconds)
+enum mcv_value_kind mcv_date_read(const char *begin, const char *end, struct mcv_habits *habits, double *seconds)
 {
     double certain, by_day, by_month;
-    if (!strpbrk(text, "0123456789"))
+    char text[MCV_LONGEST_SPELLING + 1];
+    if (end - begin < 4 || end - begin > MCV_LONGEST_SPELLING)
+        return MCV_VALUE_TEXT;
+    mcv_value_simplify(text, begin, end);
+    if (!strpbrk(text, "0123456789") || !strpbrk(text, "-/.: "))
         return MCV_VALUE_TEXT;
     if (read_date(text, certain_dates, MCV_COUNT(certain_dates), &certain) || read_time(text, &certain)) {
         *seconds = certain;

@@ -9,17 +9,19 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "table/decimal.h"
 
-enum { PIECE = 1 << 16 };
+/* Bytes read at a time: at first, and then for each thread. */
+enum { FIRST_PIECE = 1 << 16, PIECE = 1 << 18 };
 
 int mcv_lines_open(struct mcv_lines *lines, struct mcv_job *job, const char *path, struct mcv_error *err)
 {
     struct stat status;
-    *lines = (struct mcv_lines){.name = mcv_input_name(path), .fd = mcv_input_open(job, path, err)};
+    *lines = (struct mcv_lines){job, mcv_input_name(path), .fd = mcv_input_open(job, path, err)};
     if (lines->fd < 0)
         return -1;
     lines->regular = !fstat(lines->fd, &status) && S_ISREG(status.st_mode);
-    return MCV_RESERVE(lines->buffer, lines->capacity, 2 * PIECE, err);
+    return MCV_RESERVE(lines->buffer, lines->capacity, 2 * FIRST_PIECE, err);
 }
 
 void mcv_lines_close(struct mcv_lines *lines)
@@ -36,42 +38,55 @@ static int require_text(const struct mcv_lines *lines, const char *bytes, size_t
     if (first && (!memcmp(bytes, "\xff\xfe", 2) || !memcmp(bytes, "\xfe\xff", 2) ||
                   (size >= 4 && ((bytes[0] && !bytes[1] && !bytes[3]) || (!bytes[0] && bytes[1] && !bytes[2])))))
         return mcv_fail(err, MCV_BAD_INPUT, "%s: the file is in UTF-16: save it as UTF-8", lines->name);
+    if (first && size >= 4 && (!memcmp(bytes, "PK\3\4", 4) || !memcmp(bytes, "\xd0\xcf\x11\xe0", 4)))
+        return mcv_fail(err, MCV_BAD_INPUT, "%s: the file is a workbook or an archive: save it as CSV", lines->name);
+    if (first && !memcmp(bytes, "\x1f\x8b", 2))
+        return mcv_fail(err, MCV_BAD_INPUT, "%s: the file is compressed: pipe it through zcat", lines->name);
     const char *nul = memchr(bytes, 0, size);
     if (!nul)
         return 0;
-    unsigned long long line = lines->count + 1;
+    uint64_t line = lines->count + 1;
     for (const char *c = lines->buffer + lines->next; c < nul; c++)
         line += *c == '\n';
-    return mcv_fail(err, MCV_BAD_INPUT, "%s:%llu: a NUL byte: this is not a table of text (save a workbook as CSV)",
-                    lines->name, line);
+    return mcv_lines_fail(lines, line, err, "a NUL byte: this is not a table of text");
 }
 
 /* Turns CR LF and CR into LF, and returns the new size. */
 static size_t unify_endings(struct mcv_lines *lines, char *bytes, size_t size)
 {
-    if (!lines->after_return && !memchr(bytes, '\r', size))
-        return size;
-    size_t kept = 0;
-    for (size_t i = 0; i < size; i++) {
-        char c = bytes[i];
-        if (c != '\n' || !lines->after_return)
-            bytes[kept++] = c == '\r' ? '\n' : c;
-        lines->after_return = c == '\r';
+    char *to = bytes, *end = bytes + size;
+    for (char *from = bytes; from < end;) {
+        from += lines->after_return && *from == '\n';
+        char *stop = memchr(from, '\r', end - from);
+        size_t length = (stop ? stop : end) - from;
+        if (to != from)
+            memmove(to, from, length);
+        to += length;
+        from += length;
+        if ((lines->after_return = stop))
+            *to++ = '\n', from++;
     }
-    return kept;
+    return to - bytes;
+}
+
+int mcv_lines_readers(const struct mcv_lines *lines)
+{
+    return MCV_MIN(lines->job->threads, MCV_MAX_READERS);
 }
 
 static int fill(struct mcv_lines *lines, struct mcv_error *err)
 {
     if (!lines->looking_ahead && lines->next) {
+        lines->dropped += lines->next;
         lines->filled -= lines->next;
         memmove(lines->buffer, lines->buffer + lines->next, lines->filled);
         lines->next = 0;
     }
-    if (MCV_RESERVE(lines->buffer, lines->capacity, lines->filled + PIECE + 1, err))
+    size_t piece = lines->dropped < 2 * FIRST_PIECE ? FIRST_PIECE : PIECE * mcv_lines_readers(lines);
+    if (MCV_RESERVE(lines->buffer, lines->capacity, lines->filled + piece + MCV_DECIMAL_ROOM, err))
         return -1;
     char *fresh = lines->buffer + lines->filled;
-    ssize_t size = TEMP_FAILURE_RETRY(read(lines->fd, fresh, PIECE));
+    ssize_t size = TEMP_FAILURE_RETRY(read(lines->fd, fresh, piece));
     if (size < 0)
         return mcv_fail_errno(err, lines->name);
     if (require_text(lines, fresh, size, err))
@@ -79,7 +94,17 @@ static int fill(struct mcv_lines *lines, struct mcv_error *err)
     lines->ended = size == 0;
     lines->has_quotes = lines->has_quotes || memchr(fresh, '"', size);
     lines->filled += unify_endings(lines, fresh, size);
+    memset(lines->buffer + lines->filled, 0, MCV_DECIMAL_ROOM);
     return 0;
+}
+
+/* Such as |---|:--:| and ----+----. Dashes alone could be a missing value, unless they are many. */
+static bool is_rule(const char *begin, const char *end)
+{
+    const char *c = begin;
+    while (c < end && strchr("-=+|: ", *c))
+        c++;
+    return c == end && end - begin > 4 && (memmem(begin, end - begin, "--", 2) || *begin == '=');
 }
 
 bool mcv_line_is_comment(const char *begin, const char *end)
@@ -87,7 +112,7 @@ bool mcv_line_is_comment(const char *begin, const char *end)
     while (begin < end && *begin == ' ')
         begin++;
     if (begin == end || *begin != '#')
-        return false;
+        return (end - begin >= 3 && !memcmp(begin, "```", 3)) || is_rule(begin, end);
     const char *c = begin + 1;
     if (c < end && (*c == ',' || *c == ';'))
         return false;
@@ -129,13 +154,23 @@ static int find_newline(struct mcv_lines *lines, size_t *length, bool quoted, st
         char *newline = memchr(begin + *length, '\n', held - *length);
         *length = newline ? (size_t)(newline - begin) : held;
         if (*length > MCV_MAX_LINE)
-            return mcv_fail(err, MCV_BAD_INPUT, "%s:%llu: %s the limit of 64 MiB", lines->name, lines->count + 1ULL,
-                            quoted ? "a quote is not closed within" : "the line is longer than");
+            return mcv_lines_fail(lines, lines->count + 1, err, "%s the limit of %d MiB",
+                                  quoted ? "a quote is not closed within" : "the line is longer than",
+                                  MCV_MAX_LINE >> 20);
         if (newline || lines->ended)
             return 0;
         if (fill(lines, err))
             return -1;
     }
+}
+
+ssize_t mcv_lines_hold(struct mcv_lines *lines, struct mcv_error *err)
+{
+    size_t length = 0;
+    if (find_newline(lines, &length, false, err))
+        return -1;
+    const char *begin = lines->buffer + lines->next, *last = memrchr(begin, '\n', lines->filled - lines->next);
+    return last ? last + 1 - begin : 0;
 }
 
 int mcv_lines_next(struct mcv_lines *lines, struct mcv_line *line, struct mcv_error *err)
@@ -145,21 +180,17 @@ int mcv_lines_next(struct mcv_lines *lines, struct mcv_line *line, struct mcv_er
         size_t from = length;
         if (find_newline(lines, &length, quoted, err))
             return -1;
-        char *begin = lines->buffer + lines->next;
-        line->end = begin + length;
-        line->begin = skip_byte_order_mark(begin, line->end);
-        quoted =
-            lines->has_quotes && ends_in_quotes(lines->separator, from ? begin + from : line->begin, line->end, quoted);
-        if (!quoted)
+        char *begin = lines->buffer + lines->next, *end = begin + length;
+        begin = from ? begin + from : skip_byte_order_mark(begin, end);
+        if (!(quoted = lines->has_quotes && ends_in_quotes(lines->separator, begin, end, quoted)))
             break;
         if (lines->next + length == lines->filled)
-            return mcv_fail(err, MCV_BAD_INPUT, "%s:%llu: a quote is never closed", lines->name, lines->count + 1ULL);
+            return mcv_lines_fail(lines, lines->count + 1, err, "a quote is never closed");
     }
     if (lines->next == lines->filled)
         return 0;
-    lines->next = MCV_MIN(lines->next + length + 1, lines->filled);
-    line->number = lines->count + 1;
-    lines->count += spanned;
+    *line = mcv_lines_take(lines, length, spanned);
+    line->begin = skip_byte_order_mark(line->begin, line->end);
     return 1;
 }
 

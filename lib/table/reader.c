@@ -1,14 +1,16 @@
 #include "table/reader.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
-#include "table/cells.h"
 #include "table/layout.h"
 #include "table/names.h"
+#include "table/plain.h"
+#include "table/totals.h"
 
 struct mcv_reader {
     struct mcv_job *job;
@@ -18,13 +20,21 @@ struct mcv_reader {
     size_t path_count, next_path;
     struct mcv_names names;
     size_t *positions; /* of each column in the current file */
+    double *numbers;   /* room for a row */
 
     struct mcv_lines lines;
     struct mcv_layout layout;
-    struct mcv_text header; /* the current file's names as they are spelled, each followed by a NUL */
-    struct mcv_cells cells;
-    uint64_t line;
-    bool at_start, restarted;
+    struct mcv_text header;     /* the current file's names as they are spelled, each followed by a NUL */
+    bool in_order, all_numbers; /* the current file's columns */
+    struct mcv_plain_rows plain;
+    struct mcv_totals totals;
+    bool at_start, in_notes, warned;
+
+    /* The current row. */
+    struct mcv_line line;
+    const double *values;   /* by position; NaN is for the cell to settle, unless the row is plain */
+    struct mcv_cells cells; /* of a plain row, none until its text is wanted */
+    bool is_plain, restarted;
     char comment[64];
 };
 
@@ -38,39 +48,6 @@ int mcv_option_set_separator(const struct mcv_option *option, const char *value,
     return 0;
 }
 
-/* Where the indices of a name such as z.1 or z.1.2 start, or NULL. */
-static const char *find_indices(const char *name)
-{
-    const char *start = NULL;
-    for (const char *c = name + strlen(name); c > name; start = c) {
-        const char *end = c;
-        while (c > name && isdigit((unsigned char)c[-1]))
-            c--;
-        if (c == end || *c == '0' || c - name < 2 || *--c != '.')
-            break;
-    }
-    return isalpha((unsigned char)*name) || *name == '_' ? start : NULL;
-}
-
-/* Spells z.1 as z[1], but leaves a name like PM2.5 that does not continue a vector. */
-static void spell_name(struct mcv_text *name, const char *given, size_t position, const char *previous)
-{
-    const char *indices = find_indices(given);
-    size_t stem = indices ? (size_t)(indices - given) : 0;
-    mcv_text_clear(name);
-    if (!*given) {
-        mcv_text_printf(name, "$%zu", position + 1);
-    } else if (!indices || (isdigit((unsigned char)indices[-1]) && strncmp(indices, ".1", 2) != 0 &&
-                            strncmp(given, previous, stem + 1) != 0)) {
-        mcv_text_string(name, given);
-    } else {
-        mcv_text_append(name, given, stem);
-        for (const char *c = indices; *c; c++)
-            mcv_text_char(name, c == indices ? '[' : *c == '.' ? ',' : *c);
-        mcv_text_char(name, ']');
-    }
-}
-
 /* The first file names the columns; later ones may have them in any order. */
 static int place_column(struct mcv_reader *reader, const char *name, size_t position, struct mcv_error *err)
 {
@@ -82,8 +59,8 @@ static int place_column(struct mcv_reader *reader, const char *name, size_t posi
     if (column < 0)
         return -1;
     if (reader->positions[column] != SIZE_MAX)
-        return mcv_fail(err, MCV_BAD_INPUT, "%s:%llu: two columns are named '%s'", reader->lines.name,
-                        (unsigned long long)reader->lines.count, name);
+        return mcv_lines_fail(&reader->lines, reader->lines.count, err, "two columns are named '%s'", name);
+    reader->in_order &= (size_t)column == position;
     reader->positions[column] = position;
     return 0;
 }
@@ -92,23 +69,31 @@ static int read_header(struct mcv_reader *reader, struct mcv_error *err)
 {
     const struct mcv_layout *layout = &reader->layout;
     struct mcv_line line;
-    if (layout->has_header && (mcv_lines_next(&reader->lines, &line, err) <= 0 ||
-                               mcv_cells_split(&reader->cells, line.begin, line.end, layout->separator, err)))
+    if (layout->header.present && (mcv_lines_next(&reader->lines, &line, err) <= 0 ||
+                                   mcv_cells_split(&reader->cells, line.begin, line.end, layout->separator, err)))
         return -1;
     struct mcv_text name = {0};
     const char *previous = "";
     int result = 0;
     mcv_text_clear(&reader->header);
+    reader->in_order = true;
     for (size_t i = 0; i < layout->width && !result; i++) {
+        size_t at = i - layout->header.lacks_first;
         const char *given =
-            layout->has_header && i < reader->cells.count ? mcv_cell_string(&reader->cells.items[i]) : "";
+            layout->header.present && at < reader->cells.count ? mcv_cell_name(&reader->cells.items[at]) : "";
         mcv_text_append(&reader->header, given, strlen(given) + 1);
-        spell_name(&name, given, i, previous);
+        mcv_spell_column(&name, given, i, previous);
         previous = given;
         result = name.failed || reader->header.failed ? mcv_fail_memory(err) : place_column(reader, name.data, i, err);
     }
     free(name.data);
     return result;
+}
+
+static int restart(struct mcv_reader *reader, struct mcv_error *err)
+{
+    reader->at_start = true;
+    return mcv_totals_start(&reader->totals, reader->layout.width, err);
 }
 
 static int open_next_file(struct mcv_reader *reader, struct mcv_error *err)
@@ -118,7 +103,8 @@ static int open_next_file(struct mcv_reader *reader, struct mcv_error *err)
         mcv_layout_find(&reader->layout, &reader->lines, &reader->format, err))
         return -1;
     size_t width = reader->positions ? reader->names.count : reader->layout.width;
-    if (!reader->positions && !(reader->positions = mcv_pool_alloc(&reader->pool, width, sizeof(size_t), err)))
+    if (!reader->positions && (!(reader->positions = mcv_pool_alloc(&reader->pool, width, sizeof(size_t), err)) ||
+                               !(reader->numbers = mcv_pool_alloc(&reader->pool, width, sizeof(double), err))))
         return -1;
     memset(reader->positions, 0xff, width * sizeof(size_t));
     if (read_header(reader, err))
@@ -127,8 +113,13 @@ static int open_next_file(struct mcv_reader *reader, struct mcv_error *err)
         if (reader->positions[column] == SIZE_MAX)
             return mcv_fail(err, MCV_BAD_INPUT, "%s: lacks the column '%s' of %s", reader->lines.name,
                             reader->names.items[column], mcv_input_name(reader->paths[0]));
-    reader->at_start = true;
-    return 0;
+    reader->all_numbers = strchr("\t;,| \n", reader->layout.separator);
+    for (size_t i = 0; i < width; i++)
+        reader->all_numbers &= reader->layout.votes[i] >= 0;
+    reader->plain.end = reader->plain.part_count = 0;
+    reader->warned = false;
+    /* Room for the cells of a plain row, which are split where failure cannot be reported. */
+    return MCV_RESERVE(reader->cells.items, reader->cells.capacity, width, err) ? -1 : restart(reader, err);
 }
 
 static int remember_paths(struct mcv_reader *reader, const char *const *paths, size_t count, struct mcv_error *err)
@@ -165,7 +156,9 @@ void mcv_reader_free(struct mcv_reader *reader)
     mcv_lines_close(&reader->lines);
     mcv_names_release(&reader->names);
     mcv_pool_release(&reader->pool);
-    free(reader->layout.titles.data);
+    mcv_layout_release(&reader->layout);
+    mcv_plain_rows_release(&reader->plain);
+    free(reader->totals.tallies);
     free(reader->header.data);
     free(reader->cells.items);
     free(reader);
@@ -182,12 +175,12 @@ ssize_t mcv_reader_find(const struct mcv_reader *reader, const char *name)
     return mcv_names_find(&reader->names, name);
 }
 
-static bool repeats_header(struct mcv_reader *reader)
+static bool repeats_header(const struct mcv_reader *reader)
 {
     const char *name = reader->header.data;
     for (size_t i = 0; i < reader->layout.width; i++, name += strlen(name) + 1) {
-        struct mcv_cell *cell = &reader->cells.items[i];
-        if ((*name && *cell->begin != *name) || strcmp(mcv_cell_string(cell), name) != 0)
+        const struct mcv_cell *cell = &reader->cells.items[i];
+        if (!mcv_cell_is_name(cell, name))
             return false;
     }
     return true;
@@ -206,18 +199,62 @@ static bool repeats_title(const struct mcv_layout *layout, const struct mcv_line
 static bool is_comment(const struct mcv_reader *reader, const struct mcv_line *line, bool fits)
 {
     const struct mcv_cell *first = reader->cells.items;
-    if (*first->begin != '#' || !mcv_line_is_comment(line->begin, line->end))
+    if ((unsigned char)((*first->begin | 0x20) - 'a') < 26 || !mcv_line_is_comment(line->begin, line->end))
         return false;
-    return !(fits && reader->layout.width > 1 && reader->layout.starts_with_text && first->end - first->begin > 1 &&
-             first->begin[1] != ' ');
+    return !(fits && reader->layout.width > 1 && *reader->layout.votes < 0 && first->end - first->begin > 1 &&
+             first->begin[1] != ' ' && *first->begin == '#');
 }
 
-enum line_kind { LINE_FAILED = -1, LINE_ROW, LINE_EMPTY, LINE_OTHER };
+/* Words in the first cell alone, set off from the table by an empty row: "Source: ...". */
+static bool is_note(const struct mcv_reader *reader)
+{
+    const struct mcv_cell *first = reader->cells.items;
+    struct mcv_habits habits = reader->layout.habits;
+    return reader->in_notes && reader->cells.used == 1 && reader->layout.width > 1 &&
+           memchr(first->begin, ' ', first->end - first->begin) &&
+           mcv_cell_value(first, &habits, &(double){0}) == MCV_VALUE_TEXT;
+}
 
-static enum line_kind take_line(struct mcv_reader *reader, const struct mcv_line *line, struct mcv_error *err)
+/* A file may have many such rows, so only its first is a warning. */
+static void remark(struct mcv_reader *reader, const struct mcv_cell *label, const char *what)
+{
+    mcv_lines_note(&reader->lines, reader->line.number, reader->warned ? MCV_NOTE_DETAIL : MCV_NOTE_WARNING,
+                   "the row '%.*s' %s", (int)MCV_MIN(label->end - label->begin, 40), label->begin, what);
+    reader->warned = true;
+}
+
+/* Reads the row's numbers, and returns whether it only sums up the rows above. */
+static bool is_total(struct mcv_reader *reader)
+{
+    const struct mcv_cell *cells = reader->cells.items;
+    const int *votes = reader->layout.votes;
+    size_t width = reader->layout.width, label = width;
+    for (size_t i = 0; i < width; i++) {
+        reader->numbers[i] = NAN;
+        bool text = votes[i] < 0 ? cells[i].begin < cells[i].end
+                                 : mcv_cell_number_value(&cells[i], &reader->layout.habits, &reader->numbers[i]) ==
+                                       MCV_VALUE_TEXT;
+        if (text && label == width && mcv_names_a_total(cells[i].begin, cells[i].end))
+            label = i;
+    }
+    if (label == width)
+        return false;
+    enum mcv_total_verdict verdict = mcv_totals_judge(&reader->totals, &cells[label], reader->numbers);
+    bool total = verdict == MCV_TOTAL || (!label && *votes > 0 && width > 1 && !reader->at_start);
+    if (total)
+        remark(reader, &cells[label], "sums up those above, so it is left out");
+    else if (verdict == MCV_TOTAL_BY_NAME_ONLY)
+        remark(reader, &cells[label], "does not sum up those above, so it is read as data");
+    return total;
+}
+
+enum line_kind { LINE_FAILED = -1, LINE_END, LINE_ROW, LINE_EMPTY, LINE_OTHER };
+
+static enum line_kind judge_line(struct mcv_reader *reader, struct mcv_error *err)
 {
     const struct mcv_layout *layout = &reader->layout;
     const struct mcv_cells *cells = &reader->cells;
+    const struct mcv_line *line = &reader->line;
     if (mcv_cells_split(&reader->cells, line->begin, line->end, layout->separator, err))
         return LINE_FAILED;
     if (!cells->used)
@@ -228,45 +265,69 @@ static enum line_kind take_line(struct mcv_reader *reader, const struct mcv_line
             snprintf(reader->comment, sizeof reader->comment, "%.*s", (int)(line->end - line->begin), line->begin);
         return LINE_OTHER;
     }
-    if (repeats_title(layout, line))
+    if (repeats_title(layout, line) || (fits && repeats_header(reader)))
+        return restart(reader, err) ? LINE_FAILED : LINE_OTHER;
+    if (is_note(reader)) {
+        remark(reader, cells->items, "is taken for a note, and left out");
         return LINE_OTHER;
+    }
     if (!fits)
-        return mcv_fail(err, MCV_BAD_INPUT, "%s:%llu: ragged row: %zu cell%s, but the table has %zu",
-                        reader->lines.name, (unsigned long long)line->number, cells->count,
-                        cells->count == 1 ? "" : "s", layout->width);
-    if (!repeats_header(reader))
+        return mcv_lines_fail(&reader->lines, line->number, err, "ragged row: %zu cell%s, but the table has %zu",
+                              cells->count, cells->count == 1 ? "" : "s", layout->width);
+    reader->values = reader->numbers;
+    return is_total(reader) ? LINE_OTHER : LINE_ROW;
+}
+
+/* The mark under which a plain cell means what the full rules would make of it. Without one only integers are plain. */
+static char plain_mark(const struct mcv_layout *layout)
+{
+    enum { NO_MARK = '\r' };
+    const struct mcv_habits *habits = &layout->habits;
+    if (habits->decimal_comma)
+        return habits->decimal_point || layout->separator == ',' ? NO_MARK : ',';
+    return habits->decimal_point || !habits->comma_expected ? '.' : NO_MARK;
+}
+
+static enum line_kind take_line(struct mcv_reader *reader, struct mcv_error *err)
+{
+    const struct mcv_layout *layout = &reader->layout;
+    struct mcv_plain_rows *plain = &reader->plain;
+    struct mcv_plain_form form = {layout->width, layout->separator, plain_mark(layout)};
+    if (reader->all_numbers &&
+        (mcv_lines_place(&reader->lines) >= plain->end || form.decimal_mark != plain->form.decimal_mark) &&
+        mcv_plain_rows_read(plain, &reader->lines, form, err))
+        return LINE_FAILED;
+    reader->values = mcv_plain_rows_take(plain, &reader->lines, &reader->line);
+    reader->cells.count = 0;
+    /* Under a header of numbers, a row that starts with 0 could be a repeat of it. */
+    if ((reader->is_plain = reader->values && !(layout->header.numbered && *reader->values == 0)))
         return LINE_ROW;
-    reader->at_start = true;
-    return LINE_OTHER;
+    int got = reader->values ? 1 : mcv_lines_next(&reader->lines, &reader->line, err);
+    if (got)
+        return got < 0 ? LINE_FAILED : judge_line(reader, err);
+    return reader->next_path == reader->path_count ? LINE_END : open_next_file(reader, err) ? LINE_FAILED : LINE_OTHER;
 }
 
 int mcv_reader_next(struct mcv_reader *reader, struct mcv_error *err)
 {
-    unsigned long long empty_line = 0;
+    uint64_t empty_line = 0;
     *reader->comment = '\0';
-    for (struct mcv_line line;;) {
-        int got = mcv_lines_next(&reader->lines, &line, err);
-        if (got < 0 || (!got && reader->next_path == reader->path_count))
-            return got;
-        enum line_kind kind = got                           ? take_line(reader, &line, err)
-                              : open_next_file(reader, err) ? LINE_FAILED
-                                                            : LINE_OTHER;
-        if (kind == LINE_FAILED)
-            return -1;
+    reader->in_notes = false;
+    for (enum line_kind kind; (kind = take_line(reader, err)) != LINE_ROW;) {
+        if (kind <= LINE_END)
+            return kind;
         if (kind == LINE_EMPTY && !empty_line)
-            empty_line = line.number;
-        if (kind != LINE_ROW)
-            continue;
-        if (empty_line && reader->format.series && reader->layout.width == 1 && !reader->at_start)
-            return mcv_fail(err, MCV_BAD_INPUT,
-                            "%s:%llu: an empty row inside a series could be a gap: write NA if a value is missing "
-                            "there, or remove the row",
-                            reader->lines.name, empty_line);
-        reader->line = line.number;
-        reader->restarted = reader->at_start;
-        reader->at_start = false;
-        return 1;
+            empty_line = reader->line.number;
+        reader->in_notes |= kind == LINE_EMPTY;
     }
+    if (empty_line && reader->format.series && reader->layout.width == 1 && !reader->at_start)
+        return mcv_lines_fail(&reader->lines, empty_line, err,
+                              "an empty row inside a series could be a gap: write NA if a value is missing "
+                              "there, or remove the row");
+    mcv_totals_add(&reader->totals, reader->values);
+    reader->restarted = reader->at_start;
+    reader->at_start = false;
+    return 1;
 }
 
 bool mcv_reader_may_wait(struct mcv_reader *reader)
@@ -281,8 +342,16 @@ bool mcv_reader_may_wait(struct mcv_reader *reader)
 
 enum mcv_value_kind mcv_reader_value(struct mcv_reader *reader, size_t column, double *value)
 {
-    const struct mcv_cell *cell = &reader->cells.items[reader->positions[column]];
-    return mcv_cell_value(cell, &reader->layout.habits, value);
+    size_t position = reader->positions[column];
+    if (!isnan(*value = reader->values[position]))
+        return MCV_VALUE_NUMBER;
+    return reader->is_plain ? MCV_VALUE_MISSING
+                            : mcv_cell_value(&reader->cells.items[position], &reader->layout.habits, value);
+}
+
+const double *mcv_reader_numbers(const struct mcv_reader *reader)
+{
+    return reader->is_plain && reader->in_order ? reader->values : NULL;
 }
 
 int mcv_reader_number(struct mcv_reader *reader, size_t column, double *value, struct mcv_error *err)
@@ -290,13 +359,15 @@ int mcv_reader_number(struct mcv_reader *reader, size_t column, double *value, s
     enum mcv_value_kind kind = mcv_reader_value(reader, column, value);
     if (kind < MCV_VALUE_TEXT)
         return 0;
-    return mcv_fail(err, MCV_BAD_INPUT, "%s:%llu: '%.80s' in column %s %s", reader->lines.name,
-                    (unsigned long long)reader->line, mcv_reader_text(reader, column), reader->names.items[column],
-                    mcv_value_objection(kind));
+    return mcv_lines_fail(&reader->lines, reader->line.number, err, "'%.80s' in column %s %s",
+                          mcv_reader_text(reader, column), reader->names.items[column], mcv_value_objection(kind));
 }
 
 const char *mcv_reader_text(struct mcv_reader *reader, size_t column)
 {
+    if (!reader->cells.count)
+        mcv_cells_split_some(&reader->cells, reader->line.begin, reader->line.end, reader->layout.separator,
+                             reader->layout.width);
     struct mcv_cell *cell = &reader->cells.items[reader->positions[column]];
     return mcv_value_is_missing(cell->begin, cell->end) ? NULL : mcv_cell_string(cell);
 }
@@ -313,5 +384,5 @@ const char *mcv_reader_comment(const struct mcv_reader *reader)
 
 struct mcv_place mcv_reader_place(const struct mcv_reader *reader)
 {
-    return (struct mcv_place){reader->lines.name, reader->line};
+    return (struct mcv_place){reader->lines.name, reader->line.number};
 }

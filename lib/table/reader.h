@@ -1,16 +1,19 @@
-/* Reading tables a row at a time, in constant memory. mcvision-tables(5) says which forms are read. */
+/* Reading tables a row at a time, in constant memory, and on the job's threads where the rows are plain numbers.
+ * mcvision-tables(5) says which forms are read. */
 #pragma once
 #include <sys/types.h>
 
 #include "base/job.h"
 #include "base/option.h"
+#include "table/column_name.h"
 #include "table/value.h"
 
 /* What the user says outright about the files. Zeroed, everything is worked out. */
 struct mcv_table_format {
     char separator;
-    int skip;    /* lines to pass over at the top of each file */
-    bool series; /* each row is a step, so an empty row inside a table of one column is refused: it could be a gap */
+    int skip;       /* lines to pass over at the top of each file */
+    bool series;    /* each row is a step, so an empty row inside a table of one column is refused: it could be a gap */
+    bool fractions; /* 1/3 is a number */
 };
 
 int mcv_option_set_separator(const struct mcv_option *option, const char *value, struct mcv_error *err);
@@ -44,6 +47,9 @@ bool mcv_reader_may_wait(struct mcv_reader *reader);
 int mcv_reader_number(struct mcv_reader *reader, size_t column, double *value, struct mcv_error *err) MCV_MUST_USE;
 /* The same without failing: the value is NaN unless the cell is a number. */
 enum mcv_value_kind mcv_reader_value(struct mcv_reader *reader, size_t column, double *value);
+/* The quick way: the whole current row, by column, if it is only plain numbers and missing cells (NaN). Else NULL, and
+ * the functions above tell what each cell is. Valid until the next row. */
+const double *mcv_reader_numbers(const struct mcv_reader *reader);
 /* A cell without its quotes, valid until the next row; NULL if missing. */
 const char *mcv_reader_text(struct mcv_reader *reader, size_t column);
 

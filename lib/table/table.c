@@ -19,8 +19,9 @@ struct stack {
 struct store {
     size_t stack, capacity;
     struct mcv_names levels;
-    struct mcv_text
-        spellings; /* until the first text: each number as written, and a NUL, since it may become a level */
+    /* Until the first text: each number as written, and a NUL, since it may become a level. */
+    struct mcv_text spellings;
+    bool like_labels;
 };
 
 struct whole_table {
@@ -101,6 +102,26 @@ static int turn_to_text(struct whole_table *whole, size_t index, enum mcv_value_
     return 0;
 }
 
+static size_t count_digits(const char *text)
+{
+    size_t count = 0;
+    while ((unsigned)(text[count] - '0') < 10)
+        count++;
+    return count;
+}
+
+/* Whether the number would lose something if it were written as a number. */
+static bool is_like_label(const char *text)
+{
+    size_t lead = count_digits(text += *text == '-');
+    if (!text[lead])
+        return lead > 15 || (lead > 1 && *text == '0');
+    if (text[lead] == '.' && !text[lead + 1 + count_digits(text + lead + 1)])
+        return false;
+    return text[strspn(text, "0123456789+-eE.,' inf\u2212\u00a0\u202f")] || (lead && text[lead] == '-') ||
+           (lead < 3 && text[lead] == '.' && strchr(text + lead + 1, '.'));
+}
+
 static int add_cell(struct whole_table *whole, size_t index, struct mcv_reader *reader, size_t position,
                     struct mcv_error *err)
 {
@@ -116,6 +137,7 @@ static int add_cell(struct whole_table *whole, size_t index, struct mcv_reader *
             mcv_text_append(&store->spellings, text, strlen(text) + 1);
         else if (turn_to_text(whole, index, kind, err))
             return -1;
+        store->like_labels = store->like_labels || is_like_label(text);
         if (store->spellings.failed)
             return mcv_fail_memory(err);
     }
@@ -146,14 +168,33 @@ static int add_rows(struct whole_table *whole, struct mcv_reader *reader, const 
     return got;
 }
 
+static int index_spellings(struct whole_table *whole, struct mcv_column *column, const char *spelling,
+                           struct mcv_error *err)
+{
+    if (!(column->spellings = mcv_pool_alloc(&whole->pool, column->length, sizeof *column->spellings, err)))
+        return -1;
+    for (size_t row = 0; row < column->length; row++) {
+        if (!isnan(column->values[row])) {
+            column->spellings[row] = spelling;
+            spelling += strlen(spelling) + 1;
+        }
+    }
+    return 0;
+}
+
 /* Drops what only reading needed, and leaves a spare vector after the values, as mcv_alloc does. */
 static int finish_columns(struct whole_table *whole, struct mcv_error *err)
 {
     enum { SPARE = MCV_ALIGNMENT / sizeof(double) };
     for (size_t i = 0; i < whole->table.column_count; i++) {
         struct mcv_column *column = &whole->table.columns[i];
-        free(whole->stores[i].spellings.data);
-        whole->stores[i].spellings = (struct mcv_text){0};
+        struct mcv_text *spellings = &whole->stores[i].spellings;
+        if (!whole->stores[i].like_labels || column->objection) {
+            free(spellings->data);
+            *spellings = (struct mcv_text){0};
+        } else if (index_spellings(whole, column, spellings->data, err)) {
+            return -1;
+        }
         if (MCV_RESERVE(column->values, whole->stores[i].capacity, column->length + SPARE, err))
             return -1;
         memset(column->values + column->length, 0, MCV_ALIGNMENT);
@@ -200,6 +241,11 @@ void mcv_table_free(struct mcv_table *table)
     mcv_names_release(&whole->names);
     mcv_pool_release(&whole->pool);
     free(whole);
+}
+
+ssize_t mcv_table_find(const struct mcv_table *table, const char *name)
+{
+    return mcv_names_find(&((const struct whole_table *)table)->names, name);
 }
 
 struct mcv_place mcv_table_place(const struct mcv_table *table, size_t column, size_t row)

@@ -5,15 +5,16 @@
 
 #include "base/charconv.h"
 #include "base/memory.h"
-
-enum { LONGEST_SPELLING = 63 };
+#include "table/typography.h"
 
 bool mcv_value_is_missing(const char *begin, const char *end)
 {
-    static const char *const words[] = {"", "NA", "N/A", "#N/A", "nan", "NaN", "NAN", "-nan", "n/a"};
+    static const char words[][5] = {"NA", "N/A", "#N/A", "nan", "NaN", "NAN", "-nan", "n/a", "<NA>"};
     size_t length = end - begin;
-    for (size_t i = 0; length <= 4 && i < MCV_COUNT(words); i++)
-        if (strlen(words[i]) == length && !memcmp(begin, words[i], length))
+    if (!length)
+        return true;
+    for (size_t i = 0; length < sizeof *words && i < MCV_COUNT(words); i++)
+        if (*words[i] == *begin && !words[i][length] && !memcmp(begin, words[i], length))
             return true;
     return false;
 }
@@ -38,25 +39,15 @@ static bool scan_all(const char *begin, const char *end, double *value)
     return begin < end && mcv_scan_double(begin, end, value) == end && !isnan(*value);
 }
 
-/* Copies the cell, with typographic minus signs and spaces as their ASCII forms. */
-static void simplify(char *to, const char *from, const char *end)
+void mcv_value_simplify(char to[MCV_LONGEST_SPELLING + 1], const char *begin, const char *end)
 {
-    static const struct {
-        const char *bytes;
-        char plain;
-    } forms[] = {{"\u2212", '-'}, {"\u00a0", ' '}, {"\u202f", ' '}, {"\u2009", ' '}};
     const char *start = to;
-    while (from < end) {
-        char c = *from;
-        size_t length = 1;
-        for (size_t i = 0; c & 0x80 && i < MCV_COUNT(forms); i++) {
-            size_t size = strlen(forms[i].bytes);
-            if ((size_t)(end - from) >= size && !memcmp(from, forms[i].bytes, size))
-                c = forms[i].plain, length = size;
-        }
-        if (c != ' ' || to > start)
-            *to++ = c;
-        from += length;
+    while (begin < end) {
+        const char *plain = NULL;
+        size_t length = *begin & 0x80 ? mcv_plain_sign(begin, end, &plain) : 1;
+        to = plain ? stpcpy(to, plain) : length == 1 ? (*to = *begin, to + 1) : mempcpy(to, begin, length);
+        to -= to == start + 1 && *start == ' ';
+        begin += length;
     }
     while (to > start && to[-1] == ' ')
         to--;
@@ -67,7 +58,7 @@ static void simplify(char *to, const char *from, const char *end)
 static bool scan_spelling(const char *text, char decimal_mark, const char *group_marks, double *value)
 {
     static const char digits[] = "0123456789";
-    char plain[LONGEST_SPELLING + 1], *to = plain;
+    char plain[MCV_LONGEST_SPELLING + 1], *to = plain;
     if (*text == '-')
         *to++ = *text++;
     else if (*text == '+' && text[1] != '-')
@@ -105,7 +96,53 @@ static enum mcv_value_kind read_number(const char *text, struct mcv_habits *habi
     return MCV_VALUE_NUMBER;
 }
 
-enum mcv_value_kind mcv_value_read(const char *begin, const char *end, struct mcv_habits *habits, double *value)
+/* Removes `sign`, and a blank beside it, from the start or else the end of the text. */
+static bool strip(char *text, const char *sign, bool leading)
+{
+    size_t size = strlen(sign), length = strlen(text);
+    if (length <= size || memcmp(leading ? text : text + length - size, sign, size) != 0)
+        return false;
+    if (leading) {
+        size += strspn(text + size, " ");
+        memmove(text, text + size, length - size + 1);
+    } else {
+        text[length - size - (text[length - size - 1] == ' ')] = '\0';
+    }
+    return true;
+}
+
+/* A number as a spreadsheet shows it: 12.5%, -$3, 4,50 € or an accountant's (2.50). */
+static enum mcv_value_kind read_formatted(char *text, struct mcv_habits *habits, double *value)
+{
+    static const char *const currencies[] = {"$", "€", "£", "¥", "₹", "\x80", "\xa3"};
+    bool bracketed = *text == '(' && strip(text, ")", false) && strip(text, "(", true);
+    bool owed = bracketed || strip(text, "-", false), percent = strip(text, "%", false), money = false;
+    for (size_t i = 0; i < MCV_COUNT(currencies) && !money && !percent; i++)
+        money = strip(text + (*text == '-'), currencies[i], true) || strip(text, currencies[i], false);
+    if (owed ? *text == '-' || !(money || percent || strpbrk(text, ".,")) : !money && !percent)
+        return MCV_VALUE_TEXT; /* (2) and 2- are labels */
+    /* As an exponent, the hundredth costs no rounding. */
+    if (percent && strlen(text) + 3 <= MCV_LONGEST_SPELLING)
+        memcpy(text + strlen(text), "e-2", 4);
+    else if (percent)
+        return MCV_VALUE_TEXT;
+    enum mcv_value_kind kind = read_number(text, habits, value);
+    *value = owed ? -*value : *value;
+    return kind;
+}
+
+static bool read_fraction(const char *text, double *value)
+{
+    const char *slash = strchr(text, '/');
+    double above, below;
+    if (!slash || !scan_all(text, slash, &above) || !scan_all(slash + 1, strchr(slash, '\0'), &below) ||
+        !isfinite(above / below))
+        return false;
+    *value = above / below;
+    return true;
+}
+
+enum mcv_value_kind mcv_number_read(const char *begin, const char *end, struct mcv_habits *habits, double *value)
 {
     if (scan_all(begin, end, value)) {
         bool like_thousands = end - begin >= 5 && end - begin <= 8 && end[-4] == '.';
@@ -119,10 +156,12 @@ enum mcv_value_kind mcv_value_read(const char *begin, const char *end, struct mc
     *value = NAN;
     if (mcv_value_is_missing(begin, end))
         return MCV_VALUE_MISSING;
-    if (end - begin > LONGEST_SPELLING)
+    if (end - begin > MCV_LONGEST_SPELLING || (unsigned)((*begin | 0x20) - 'a') < 26)
         return MCV_VALUE_TEXT;
-    char text[LONGEST_SPELLING + 1] = "";
-    simplify(text, begin, end);
+    char text[MCV_LONGEST_SPELLING + 1] = "";
+    mcv_value_simplify(text, begin, end);
+    if (habits->fractions && read_fraction(text, value))
+        return MCV_VALUE_NUMBER;
     enum mcv_value_kind kind = read_number(text, habits, value);
-    return kind == MCV_VALUE_TEXT ? mcv_date_read(text, habits, value) : kind;
+    return kind == MCV_VALUE_TEXT ? read_formatted(text, habits, value) : kind;
 }

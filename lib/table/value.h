@@ -7,6 +7,7 @@ struct mcv_habits {
     bool decimal_point, decimal_comma, day_first, month_first;
     bool comma_expected; /* the separator suggests decimal commas */
     bool unseparated;    /* there is no separator, so a comma or blank might be one */
+    bool fractions;      /* 1/3 is a number, and not a date or a label */
 };
 
 enum mcv_value_kind {
@@ -19,11 +20,16 @@ enum mcv_value_kind {
     MCV_VALUE_DOUBTFUL_DATE,
 };
 
-/* The value is NaN unless the cell is a number. Dates and times are numbers of seconds. */
-enum mcv_value_kind mcv_value_read(const char *begin, const char *end, struct mcv_habits *habits, double *value);
+/* No longer cell is taken for a date, or for a number that is spelled in other than the plain way. */
+enum { MCV_LONGEST_SPELLING = 63 };
+
+/* The value is NaN unless the cell is a number. Here a date is text. */
+enum mcv_value_kind mcv_number_read(const char *begin, const char *end, struct mcv_habits *habits, double *value);
 bool mcv_value_is_missing(const char *begin, const char *end);
+/* Copies a short cell as a string, with typographic signs as plain ones and no blanks at its ends. */
+void mcv_value_simplify(char to[MCV_LONGEST_SPELLING + 1], const char *begin, const char *end);
 /* Why a cell of this kind is no number: words to follow the cell in a message. */
 const char *mcv_value_objection(enum mcv_value_kind kind);
 
-/* Reads `text` as seconds since 1970 began in UTC, or since midnight if it has no date. */
-enum mcv_value_kind mcv_date_read(const char *text, struct mcv_habits *habits, double *seconds);
+/* Reads a cell as seconds since 1970 began in UTC, or since midnight if it has no date. */
+enum mcv_value_kind mcv_date_read(const char *begin, const char *end, struct mcv_habits *habits, double *seconds);

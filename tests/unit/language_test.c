@@ -39,6 +39,9 @@ static const struct {
     {"out r = sum(X @ [x, 1]) + X[2][3]", 102},
     {"out r = sum(Y[2..3]) + `flow (m3/s)`[1] + w[3] + len(w)", 17.5},
     {"out r = sum(y * (town == \"Leeds\")) + sum(town != away) + levels(town)", 10},
+    {"out\u00a0r\u202f=\u2009\u2212x² × 3 ÷ 2 \u2013 (x ≤ 2) + (x ≥ 3) + (x ≠ ∞) + 1e\u22121", -5.9},
+    {"\ufeff```mcv\r\n# it’s “so”\rout r = sum(town == “Leeds”) +\r\n sum(away != ‘it\u2013s’)\r```", 5},
+    {"caf\xe9 = 1; voil\u00e0 = 2; out\xa0r = caf\xe9 \x96 voil\u00e0 + sum(town == \x93York\x94)", 0},
     {"y = log(`y`); out r = y[2]", M_LN2},
     {"out r = normal_pdf(x, 2, 1) + normal_cdf(x, 2, 1) + exp(poisson_logpdf(x + 0.5, 1))", 0.8989422804014327},
 };
@@ -102,7 +105,7 @@ static const struct {
     {"0 < x < 1", 2, "do not chain"},
     {"2x", 2, "needs its *"},
     {"x**2", 2, "written with ^"},
-    {"x \xe2\x88\x92 1", 2, "typographic"},
+    {"x \u00b1 1", 2, "typographic"},
     {"exp(x", 2, "not closed"},
     {"epx(x)", 2, "did you mean 'exp'"},
     {"x * twon", 2, "did you mean 'town'"},
@@ -148,13 +151,57 @@ END_TEST
 
 START_TEST(deep_formulas_are_refused)
 {
-    static const char *const pieces[] = {"(", "-", "x+", "x^", "x?1:", "sin("};
+    static const char *const pieces[] = {"(", "-", "[", "x^", "x?1:", "sin("};
     struct mcv_text text = {0};
     for (int k = 0; k < 100000; k++)
         mcv_text_string(&text, pieces[_i]);
     ck_assert_ptr_null(try_program(MCV_FOR_SAMPLING, text.data, "x=0:1"));
     assert_error(MCV_BAD_USAGE, "more than 1000");
     free(text.data);
+}
+END_TEST
+
+/* Both as one formula and as many statements, the product is far below the least double. */
+START_TEST(long_sums_and_products_have_no_limit)
+{
+    enum { TERMS = 5000 };
+    static const char *const joints[][2] = {
+        {"logp += 0", " - %d * x"}, {"1", " * exp(-%d * x)"}, {"1", "; exp(-%d * x)"}};
+    struct mcv_text text = {0};
+    mcv_text_string(&text, joints[_i][0]);
+    for (int k = 1; k <= TERMS; k++) {
+        const char *number = strchr(joints[_i][1], '%');
+        mcv_text_printf(&text, "%.*s%d%s", (int)(number - joints[_i][1]), joints[_i][1], k, number + 2);
+    }
+    struct mcv_program *program = try_program(MCV_FOR_SAMPLING, text.data, "x=0:5");
+    struct mcv_machine *machine = make_machine(program, MCV_AT_VALUES, MCV_WANT_GRADIENT, 1);
+    assert_ok(run_at(machine, (double[]){2}, 1));
+    ck_assert_double_eq(*machine->log_density, -TERMS * (TERMS + 1.0));
+    ck_assert_double_eq(*machine->gradient, -TERMS * (TERMS + 1.0) / 2);
+    mcv_machine_free(machine);
+    mcv_program_free(program);
+    free(text.data);
+}
+END_TEST
+
+START_TEST(levels_keep_their_spelling)
+{
+    struct mcv_program *program =
+        try_program(MCV_FOR_SAMPLING,
+                    "var a[levels(day)]; var b[levels(zip)]; var c[levels(id)]; var d[levels(dose)]; var e[levels(n)]"
+                    "; logp += sum(n * (day == '2024-03-09')) + sum(e[zip[1]]) + b['02134'] + sum(dose == '5%')",
+                    write_file("t.csv", "day,zip,id,dose,n\n2024-03-09,02134,9007199254740993,10%,2134\n"
+                                        "2023-12-31,00501,9007199254740992,5%,7.0\n"));
+    static const char *const names[] = {
+        "a[2023-12-31]",       "a[2024-03-09]", "b[00501]", "b[02134]", "c[9007199254740993]",
+        "c[9007199254740992]", "d[5%]",         "d[10%]",   "e[7]",     "e[2134]"};
+    struct mcv_machine *machine = make_machine(program, MCV_AT_VALUES, MCV_WANT_DENSITY, 1);
+    for (size_t i = 0; i < MCV_COUNT(names); i++)
+        ck_assert_str_eq(program->names[i], names[i]);
+    assert_ok(run_at(machine, (double[]){0, 0, 0, 0.5, 0, 0, 0, 0, 0, 0.25}, 10));
+    ck_assert_double_eq(*machine->log_density, 2135.75);
+    mcv_machine_free(machine);
+    mcv_program_free(program);
 }
 END_TEST
 
@@ -206,6 +253,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, densities_have_their_values, 0, MCV_COUNT(densities));
     tcase_add_loop_test(tests, faults_are_named, 0, MCV_COUNT(faults));
     tcase_add_loop_test(tests, deep_formulas_are_refused, 0, 6);
+    tcase_add_loop_test(tests, long_sums_and_products_have_no_limit, 0, 3);
+    tcase_add_test(tests, levels_keep_their_spelling);
     tcase_add_test(tests, elements_are_named_and_jumps_found);
     tcase_add_test(tests, a_folded_regression_keeps_its_precision);
 }

@@ -78,6 +78,37 @@ static const struct {
     {"t,y\n02/01/1970,1\n13/01/1970,2\n", "t=86400 1036800|y=1 2"},
     {"t,y\n02/01/1970,1\n01/13/1970,2\n", "t=2678400 1036800|y=1 2"},
     {"t,u\n02/01/1970,2023-02-30\n", "t=<02/01/1970>|u=<2023-02-30>"},
+    {"sep=;\nx\n1,5\n2\n", "x=1.5 2"},
+    {"```csv\nx,y\n1.5,2\n3,-4\n```\n", PLAIN},
+    {"| x | y |\n|--:|:--|\n| 1.5 | 2 |\n| 3 | -4 |\n", PLAIN},
+    {"  x  | y\n-----+----\n 1.5 |  2\n   3 | -4\n", PLAIN},
+    {"x\u00a0,\" y \"\n\u00a01.5,2\u00a0\nx,y\n3,-4\n", PLAIN},
+    {"x,y\nm/s,kg\n1.5,2\nx,y\nm/s,kg\n3,-4\n", PLAIN},
+    {"x,y\n,$\n1.5,2\n3,-4\n", PLAIN},
+    {"x\n[m]\n1\n2\n", "x=1 2"},
+    {"x,y\n1.5,2\n3,-4\n,\nSource: the lab,\nChecked twice\n", PLAIN},
+    {"\"x\" \"y\"\n\"a\" 1.5 2\n\"x\" \"y\"\n\"b\" 3 -4\n", "$1=<a> <b>|" PLAIN},
+    {"     x  y\n0  1.5  2\n1  3.0 -4\n", "$1=0 1|" PLAIN},
+    {"x\n1\t5\n2\t6\n3\t7\n", "$1=1 2 3|x=5 6 7"},
+    {",0,1\n0,5,6\n,0,1\n1,7,8\n", "$1=0 1|0=5 7|1=6 8"},
+    {"0,1,2\n.1,.2,.3\n0,1,2\n.4,.5,.6\n.7,.8,.9\n", "0=0.1 0.4 0.7|1=0.2 0.5 0.8|2=0.3 0.6 0.9"},
+    {"0,1\n.1,.9\n.2,.8\n", "$1=0 0.1 0.2|$2=1 0.9 0.8"},
+    {"land,2019,2020\nA,5,6\nB,7,8\n", "land=<A> <B>|2019=5 7|2020=6 8"},
+    {"A,2019,2020\nB,2001,2008\nC,1999,2003\n", "$1=<A> <B> <C>|$2=2019 2001 1999|$3=2020 2008 2003"},
+    {"x\ty\n$1.50\t200%\n3 €\t(4.00)\n", PLAIN},
+    {"x;y\n150 %;\x80 2\n£3;4,0-\n", PLAIN},
+    {"x,y,z\n0.7%,-$2,(2)\n", "x=0.007|y=-2|z=<(2)>"},
+    {"x y\n3/2 2\n3 -8/2\n", PLAIN, {.fractions = true}},
+    {"x,y\n3/2,2\n", "x=<3/2>|y=2"},
+    {"t,y\n02-Jan-70,1\n\"Sat, Jan 3, 1970\",2\n1970-01-01 1:00\u202fPM,3\n", "t=86400 172800 46800|y=1 2 3"},
+    {"g,y\na,1\nb,2\nTotal,3\nAverage:,1.5\n", "g=<a> <b>|y=1 2"},
+    {"g,y\na,1\na,2\na Total,3\nb,5\nb Total,5\nGrand Total,8\n", "g=<a> <a> <b>|y=1 2 5"},
+    {"t,y\n1,1\n2,2\n3,2\nTOTAL,99\n", "t=1 2 3|y=1 2 2"},
+    {"g,y\nShell,1\nBP,2\nTotal,7\n", "g=<Shell> <BP> <Total>|y=1 2 7"},
+    {"v,mean,sd\na,1,3\nb,2,4\ntotal,3,5\n", "v=<a> <b> <total>|mean=1 2 3|sd=3 4 5"},
+    {"x,y\n1,2\n\"\n3,4\n\",5\n6,7\n8,9\n", "x=<1> <\n3,4\n> <6> <8>|y=2 5 7 9"},
+    {"PK\3\4", "t: the file is a workbook or an archive: save it as CSV"},
+    {"\x1f\x8b\x08", "t: the file is compressed: pipe it through zcat"},
     {"x,y\n1,2\n3\n4,5\n", "t:3: ragged row: 1 cell, but the table has 2"},
     {"x,y\n1,2\n3,\"4\n", "t:3: a quote is never closed"},
     {"x,x\n1,2\n", "t:1: two columns are named 'x'"},
@@ -87,17 +118,15 @@ static const struct {
 
 START_TEST(reads_each_form)
 {
-    for (size_t i = 0; i < MCV_COUNT(forms); i++) {
-        const char *path = write_file("t", forms[i].text), *result = describe(&path, 1, forms[i].format);
-        ck_assert_msg(!strcmp(result, forms[i].expected), "%s gave %s", forms[i].text, result);
-    }
+    const char *path = write_file("t", forms[_i].text), *result = describe(&path, 1, forms[_i].format);
+    ck_assert_msg(!strcmp(result, forms[_i].expected), "%s gave %s", forms[_i].text, result);
 }
 END_TEST
 
 START_TEST(says_what_could_mean_two_things)
 {
     const char *cases[][2] = {{"x\n1,5\n2,5\n", "--sep ';'"},
-                              {"x,y\nm,kg\n1,2\n3,4\n", "could each be the header"},
+                              {"x,y\na,b\n1,2\n3,4\n", "could each be the header"},
                               {"x y\n1 2 3\n4 5 6\n", "t:2: ragged row: 3 cells, but line 1 has 2"}};
     for (size_t i = 0; i < MCV_COUNT(cases); i++) {
         const char *path = write_file("t", cases[i][0]);
@@ -179,6 +208,41 @@ START_TEST(reads_back_what_is_written)
 }
 END_TEST
 
+/* Long enough for several batches on three threads, with lines of other kinds among the plain ones. */
+START_TEST(threads_read_every_row_in_order)
+{
+    enum { ROWS = 90000 };
+    static const char *const separators[] = {"\t", ", ", ";", "  "};
+    struct mcv_text text = {0};
+    const char *between = separators[_i], *mark = _i == 2 ? "," : ".", *ending = _i % 2 ? "\r\n" : "\n";
+    for (int row = 0; row < ROWS; row++) {
+        if (row % 7001 == 0)
+            mcv_text_printf(&text, "# more%sline%sx%s", ending, between, ending);
+        mcv_text_printf(&text, row % 997 == 5 ? "\"%d\"%s" : "%d%s", row + 3 + row / 7001 * 2, between);
+        mcv_text_printf(&text, row % 101 == 100 ? "NA" : "-%d%s125000000", row, mark);
+        mcv_text_string(&text, ending);
+    }
+    const char *path = write_file("t", text.data);
+    job->threads = 3;
+    struct mcv_reader *reader = mcv_reader_open(job, &path, 1, &(struct mcv_table_format){0}, &err);
+    assert_made(reader);
+    int rows = 0, plain = 0, wrong = 0;
+    for (double line, x; mcv_reader_next(reader, &err) > 0; rows++) {
+        plain += mcv_reader_numbers(reader) != NULL;
+        wrong += mcv_reader_number(reader, 0, &line, &err) || mcv_reader_number(reader, 1, &x, &err) ||
+                 line != (double)mcv_reader_place(reader).line ||
+                 (rows % 101 == 100 ? !isnan(x) : x != -rows - 0.125) ||
+                 (rows % 3 == 0 && strtod(mcv_reader_text(reader, 0), NULL) != line) ||
+                 mcv_reader_restarted(reader) != (rows % 7001 == 0);
+    }
+    ck_assert_int_eq(rows, ROWS);
+    ck_assert_int_eq(wrong, 0);
+    ck_assert_int_gt(plain, ROWS * 0.99);
+    mcv_reader_free(reader);
+    free(text.data);
+}
+END_TEST
+
 START_TEST(finds_where_chains_start)
 {
     const char *paths[] = {write_file("a", "x .chain .iteration\n0 1 1\n0 1 2\n0 2 3\n0 2 4\n"),
@@ -198,11 +262,12 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_test(tests, reads_each_form);
+    tcase_add_loop_test(tests, reads_each_form, 0, MCV_COUNT(forms));
     tcase_add_test(tests, says_what_could_mean_two_things);
     tcase_add_test(tests, stacks_and_joins_files);
     tcase_add_test(tests, refuses_a_gap_in_a_series);
     tcase_add_test(tests, answers_on_a_live_pipe);
     tcase_add_test(tests, reads_back_what_is_written);
+    tcase_add_loop_test(tests, threads_read_every_row_in_order, 0, 4);
     tcase_add_test(tests, finds_where_chains_start);
 }
