@@ -2,7 +2,9 @@
 
 #include <assert.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,6 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/draft.h"
 #include "base/isa.h"
 #include "base/memory.h"
 #include "base/parallel.h"
@@ -61,7 +64,7 @@ static void show_note(struct mcv_job *job, enum mcv_note_level level, const char
 
 static void die_tidily(int number)
 {
-    mcv_output_remove_unfinished();
+    mcv_drafts_remove();
     raise(number); /* the handler has been reset */
 }
 
@@ -73,7 +76,19 @@ static void handle_signals(void)
     for (size_t i = 0; i < MCV_COUNT(fatal); i++)
         if (fatal[i] == SIGPIPE || (!sigaction(fatal[i], NULL, &inherited) && inherited.sa_handler != SIG_IGN))
             sigaction(fatal[i], &tidy, NULL);
-    signal(SIGXFSZ, SIG_IGN); /* so that it is a write error like any other */
+    signal(SIGXFSZ, SIG_IGN);  /* so that it is a write error like any other */
+    atexit(mcv_drafts_remove); /* OpenMP exits if it cannot start a thread */
+}
+
+/* If the caller has closed a standard stream, the first file to be opened would take its place, and messages could end
+ * up in a result. What stands in for it here fails as it would. */
+static void occupy_closed_streams(void)
+{
+    struct pollfd streams[] = {{STDIN_FILENO}, {STDOUT_FILENO}, {STDERR_FILENO}};
+    poll(streams, MCV_COUNT(streams), 0);
+    for (size_t i = 0; i < MCV_COUNT(streams); i++)
+        if (streams[i].revents & POLLNVAL)
+            open("/dev/null", i == STDIN_FILENO ? O_WRONLY : O_RDONLY);
 }
 
 static int set_seed(const struct mcv_option *option, const char *value, struct mcv_error *err)
@@ -166,11 +181,12 @@ void mcv_cli_parse(struct mcv_cli *cli, const struct mcv_tool *tool, int argc, c
 
     struct mcv_error err = {0};
     int first = mcv_options_apply(options, count, argc, argv, &err);
-    if (first < 0) {
+    if (err.status == MCV_BAD_USAGE)
         mcv_fail(&err, err.status, "%s\nTry '%s --help'.", err.message, tool->name);
+    if (first < 0)
         exit(mcv_cli_finish(cli, &err));
-    }
     handle_signals();
+    occupy_closed_streams();
     if (help)
         print_help(tool, options, count);
     else if (version)

@@ -2,17 +2,15 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
+#include <poll.h>
 #include <search.h>
-#include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/draft.h"
 #include "base/memory.h"
-#include "base/parallel.h"
 
 struct identity {
     dev_t device;
@@ -21,15 +19,9 @@ struct identity {
 
 struct mcv_output {
     struct mcv_job *job;
-    int fd;
-    char *name;            /* as the user gave it */
-    char *target;          /* with links followed; NULL when written directly */
-    char *hidden;          /* where the bytes are until the commit */
-    _Atomic(char *) *slot; /* in `unfinished` */
+    char *name;             /* as the user gave it */
+    struct mcv_draft draft; /* only its descriptor, for what is written directly */
 };
-
-/* Process-wide, because signals are. */
-static _Atomic(char *) unfinished[MCV_MAX_THREADS + 16];
 
 bool mcv_is_standard_stream(const char *path)
 {
@@ -111,44 +103,9 @@ static int refuse_input(const struct mcv_output *output, const struct stat *stat
                  : 0;
 }
 
-static void remember_unfinished(struct mcv_output *output)
+static int open_draft(struct mcv_output *output, const struct stat *existing, struct mcv_error *err)
 {
-    for (size_t i = 0; i < MCV_COUNT(unfinished) && !output->slot; i++) {
-        char *vacant = NULL;
-        if (atomic_compare_exchange_strong(&unfinished[i], &vacant, output->hidden))
-            output->slot = &unfinished[i];
-    }
-}
-
-/* `existing` is the file that will be replaced, if any: the new one takes its permissions. */
-static int open_hidden(struct mcv_output *output, const struct stat *existing, struct mcv_error *err)
-{
-    static atomic_uint serial;
-    if (existing && access(output->name, W_OK))
-        return mcv_fail_errno(err, output->name);
-    output->target = existing ? realpath(output->name, NULL) : strdup(output->name);
-    if (!output->target)
-        return mcv_fail_errno(err, output->name);
-    const char *slash = strrchr(output->target, '/');
-    int folder_length = slash ? (int)(slash + 1 - output->target) : 0;
-    do {
-        free(output->hidden);
-        output->hidden = mcv_format(err, "%.*s.mcvision-%d-%u", folder_length, output->target, (int)getpid(), serial++);
-        if (!output->hidden)
-            return -1;
-        output->fd =
-            open(output->hidden, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, existing ? existing->st_mode & 0777 : 0666);
-    } while (output->fd < 0 && errno == EEXIST);
-    if (output->fd < 0) {
-        mcv_fail_errno(err, output->name);
-        free(output->hidden);
-        output->hidden = NULL;
-        return -1;
-    }
-    remember_unfinished(output);
-    if (existing)
-        (void)fchmod(output->fd, existing->st_mode & 0777); /* undoes the umask; some file systems have no modes */
-    return 0;
+    return mcv_draft_open(&output->draft, output->name, existing) ? mcv_fail_errno(err, output->name) : 0;
 }
 
 static bool is_standard_output(const struct stat *status)
@@ -161,16 +118,16 @@ static int open_descriptor(struct mcv_output *output, bool standard, struct mcv_
 {
     struct stat status;
     if (standard ? fstat(STDOUT_FILENO, &status) : stat(output->name, &status))
-        return errno == ENOENT ? open_hidden(output, NULL, err) : mcv_fail_errno(err, output->name);
+        return errno == ENOENT && *output->name ? open_draft(output, NULL, err) : mcv_fail_errno(err, output->name);
     if (refuse_input(output, &status, err))
         return -1;
     if (is_standard_output(&status)) /* such as /dev/stdout, which the shell may have opened to append */
-        output->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
+        output->draft.fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
     else if (S_ISREG(status.st_mode))
-        return open_hidden(output, &status, err);
+        return open_draft(output, &status, err);
     else
-        output->fd = open(output->name, O_WRONLY | O_CLOEXEC);
-    return output->fd < 0 ? mcv_fail_errno(err, output->name) : 0;
+        output->draft.fd = open(output->name, O_WRONLY | O_CLOEXEC);
+    return output->draft.fd < 0 ? mcv_fail_errno(err, output->name) : 0;
 }
 
 struct mcv_output *mcv_output_open(struct mcv_job *job, const char *path, struct mcv_error *err)
@@ -179,7 +136,8 @@ struct mcv_output *mcv_output_open(struct mcv_job *job, const char *path, struct
     if (!output)
         return NULL;
     bool standard = mcv_is_standard_stream(path);
-    *output = (struct mcv_output){.job = job, .fd = -1, .name = mcv_strdup(standard ? "standard output" : path, err)};
+    *output =
+        (struct mcv_output){.job = job, .draft.fd = -1, .name = mcv_strdup(standard ? "standard output" : path, err)};
     if (!output->name || open_descriptor(output, standard, err)) {
         mcv_output_abandon(output);
         return NULL;
@@ -189,13 +147,17 @@ struct mcv_output *mcv_output_open(struct mcv_job *job, const char *path, struct
 
 bool mcv_output_is_terminal(const struct mcv_output *output)
 {
-    return isatty(output->fd);
+    return isatty(output->draft.fd);
 }
 
 int mcv_output_write(struct mcv_output *output, const void *bytes, size_t size, struct mcv_error *err)
 {
     for (const char *next = bytes; size > 0;) {
-        ssize_t written = TEMP_FAILURE_RETRY(write(output->fd, next, size));
+        ssize_t written = TEMP_FAILURE_RETRY(write(output->draft.fd, next, size));
+        if (written < 0 && errno == EAGAIN) { /* whoever shares the pipe has made it non-blocking */
+            poll(&(struct pollfd){output->draft.fd, POLLOUT}, 1, -1);
+            continue;
+        }
         if (written < 0)
             return mcv_fail_errno(err, output->name);
         next += written;
@@ -213,29 +175,20 @@ int mcv_output_drain(struct mcv_output *output, struct mcv_text *text, struct mc
     return result;
 }
 
-static void release(struct mcv_output *output)
-{
-    if (output->slot)
-        atomic_store(output->slot, NULL);
-    free(output->hidden);
-    free(output->target);
-    free(output->name);
-    free(output);
-}
-
 int mcv_output_commit(struct mcv_output *output, struct mcv_error *err)
 {
+    struct mcv_draft *draft = &output->draft;
     struct stat status;
-    int result = close(output->fd) ? mcv_fail_errno(err, output->name) : 0;
-    output->fd = -1;
-    if (!result && output->target && !stat(output->target, &status))
-        result = refuse_input(output, &status, err); /* it may have been read since the output was opened */
-    if (!result && output->target && rename(output->hidden, output->target))
-        result = mcv_fail_errno(err, output->name);
-    if (result)
-        mcv_output_abandon(output);
-    else
-        release(output);
+    int result;
+    if (!draft->target) {
+        result = close(draft->fd) ? mcv_fail_errno(err, output->name) : 0;
+        draft->fd = -1;
+    } else if (!stat(draft->target, &status) && refuse_input(output, &status, err)) {
+        result = -1; /* it has been read since the output was opened */
+    } else {
+        result = mcv_draft_commit(draft) ? mcv_fail_errno(err, output->name) : 0;
+    }
+    mcv_output_abandon(output);
     return result;
 }
 
@@ -243,11 +196,9 @@ void mcv_output_abandon(struct mcv_output *output)
 {
     if (!output)
         return;
-    if (output->fd >= 0)
-        close(output->fd);
-    if (output->hidden)
-        unlink(output->hidden);
-    release(output);
+    mcv_draft_release(&output->draft);
+    free(output->name);
+    free(output);
 }
 
 int mcv_output_save(struct mcv_job *job, const char *path, const void *bytes, size_t size, struct mcv_error *err)
@@ -258,13 +209,4 @@ int mcv_output_save(struct mcv_job *job, const char *path, const void *bytes, si
         return -1;
     }
     return mcv_output_commit(output, err);
-}
-
-void mcv_output_remove_unfinished(void)
-{
-    for (size_t i = 0; i < MCV_COUNT(unfinished); i++) {
-        const char *hidden = atomic_load(&unfinished[i]);
-        if (hidden)
-            unlink(hidden);
-    }
 }

@@ -20,7 +20,7 @@ int mcv_input_slurp(struct mcv_job *job, const char *path, size_t limit, struct 
 
 struct mcv_output;
 
-/* Writes go to a hidden file beside `path` until the commit. Devices and pipes are written directly. */
+/* Nothing appears at `path` until the commit. Devices and pipes are written directly. */
 struct mcv_output *mcv_output_open(struct mcv_job *job, const char *path, struct mcv_error *err) MCV_MUST_USE;
 bool mcv_output_is_terminal(const struct mcv_output *output);
 /* Not buffered: gather small pieces in a struct mcv_text. */
@@ -35,6 +35,3 @@ void mcv_output_abandon(struct mcv_output *output);
 /* Opens, writes and commits. */
 int mcv_output_save(struct mcv_job *job, const char *path, const void *bytes, size_t size,
                     struct mcv_error *err) MCV_MUST_USE;
-
-/* Removes the hidden file of every open output. For a handler of fatal signals. */
-void mcv_output_remove_unfinished(void);

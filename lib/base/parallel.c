@@ -10,7 +10,7 @@
 
 int mcv_processor_count(void)
 {
-    return MCV_MIN(omp_get_num_procs(), MCV_MAX_THREADS);
+    return MCV_MIN(MCV_MIN(omp_get_max_threads(), omp_get_thread_limit()), MCV_MAX_THREADS);
 }
 
 static int team_size(int threads, size_t count)
@@ -27,8 +27,7 @@ int mcv_parallel_for(int threads, size_t count, mcv_task *task, void *context, s
                 return -1;
         return 0;
     }
-    /* Each worker starts on the same stretch at every call, so that its data stay in its cache, and then helps others.
-     */
+    /* A worker starts on the same stretch at every call, so that its data stay in its cache, and then helps others. */
     struct {
         _Alignas(MCV_ALIGNMENT) atomic_size_t next;
         size_t end;

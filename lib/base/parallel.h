@@ -9,7 +9,7 @@ enum { MCV_MAX_THREADS = 1024 };
 /* `worker`, below the number of threads, picks scratch space. Returns 0, or -1 with `err` filled. */
 typedef int mcv_task(void *context, size_t block, int worker, struct mcv_error *err);
 
-/* The processors that this process may use. */
+/* The processors that this process may use, or what OMP_NUM_THREADS and OMP_THREAD_LIMIT allow. */
 int mcv_processor_count(void);
 
 /* Runs blocks 0 to count - 1, in any order. After a failure no later one starts, and the earliest is the one reported.

@@ -99,10 +99,10 @@ test_a_signal_leaves_no_unfinished_file() {
     local signal status tries
     chain
     echo old >out
-    for signal in HUP INT TERM; do
+    for signal in HUP INT TERM KILL; do
         env --default-signal mcchain --simulate 1e9 -o out chain.txt &
         for ((tries = 0; tries < 3000; tries++)); do
-            [[ -z $(find . -name '.mcvision*' -size +0) ]] || break
+            [[ -z $(find -L /proc/$!/fd/[3-9] -type f -size +1 2>/dev/null) ]] || break
             sleep 0.01
         done
         kill -s "$signal" $!

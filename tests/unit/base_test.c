@@ -41,7 +41,6 @@ static struct mcv_output *start_writing(const char *path)
 START_TEST(a_file_changes_only_at_the_commit)
 {
     struct mcv_output *output = start_writing(write_file("out", "old"));
-    ck_assert_uint_eq(hidden_files(), 1);
     assert_holds("out", "old");
     assert_ok(mcv_output_commit(output, &err));
     assert_holds("out", "new");
