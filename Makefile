@@ -1,13 +1,16 @@
-# Targets: all (the default), deps, demo, check, check-baseline, check-sanitizers, fuzz, coverage, bench, lint, format,
-# clean.
+# The targets are described in man/mcvision-internals.7, and installing in man/mcvision.7.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
+# So that CC alone chooses the compiler and the machine to build for.
+ifeq ($(origin CXX),default)
+CXX = $(CC) -x c++
+endif
 MAKEFLAGS += --no-builtin-rules --no-print-directory
-ifeq ($(MAKELEVEL),0)
+ifeq ($(MAKELEVEL)$(filter clean uninstall,$(MAKECMDGOALS)),0)
 MAKEFLAGS += -j$(shell nproc)
 endif
 
@@ -19,7 +22,8 @@ COMPILE = $(CC) -std=c11 -fopenmp -fno-math-errno -ffunction-sections -fdata-sec
 # Each shared library costs start-up time: libstdc++ and libgcc give few routines, so they are static, and libtiff is
 # loaded on first use.
 LINK = $(CC) -fopenmp -static-libgcc $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections,--as-needed
-LIBS := -lpng -ljpeg -lexif -lz -l:libstdc++.a -lm
+IMAGE_LIBS := -lpng -ljpeg -lexif -lz
+LIBS := $(IMAGE_LIBS) -l:libstdc++.a -lm $(LDLIBS)
 # Expanded late, since cairo may be missing until `deps` has run.
 CAIRO_CFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags cairo))
 CAIRO_LIBS = $(shell $(PKG_CONFIG) --libs cairo)
@@ -40,15 +44,18 @@ LIBRARY_OBJECTS := $(PLAIN:%.c=$(BUILD)/%.o) $(BUILD)/lib/base/charconv.o \
 TOOLS := $(patsubst cmd/%.c,$(BUILD)/bin/%,$(wildcard cmd/*.c))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
 UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(filter-out %_test.c,$(wildcard tests/unit/*.c)))
-CLI_TESTS := $(wildcard tests/cli/*_test.sh)
+CLI_TESTS := $(filter-out $(SKIP:%=tests/cli/%_test.sh),$(wildcard tests/cli/*_test.sh))
+INJECTOR := $(BUILD)/tests/faults/inject.so
 TEST_LOGS := $(CLI_TESTS:%.sh=$(BUILD)/%.log) $(UNIT_TESTS:=.log)
 WITH_TOOLS := PATH="$(abspath $(BUILD))/bin:$$PATH"
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
+# These tests take long, and add no code to what the others run.
+RUN_ONCE := tutorial install recipes
 FUZZ ?= $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c))
 FUZZ_SECONDS ?= 600
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
-.PHONY: all deps demo check check-baseline check-sanitizers fuzz coverage bench lint format clean FORCE
+.PHONY: all deps demo pictures check check-baseline check-sanitizers check-faults fuzz coverage bench lint format clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -60,14 +67,21 @@ deps:
 demo: all
 	@$(WITH_TOOLS) man/examples/demo.sh $(BUILD)/demo
 
+pictures: all
+	@$(WITH_TOOLS) man/pictures/make.sh man/pictures
+
 check: $(TEST_LOGS)
 	@tests/report.sh $^
 
 check-baseline:
-	@MCVISION_ISA=baseline $(MAKE) check
+	@MCVISION_ISA=baseline $(MAKE) check SKIP='$(RUN_ONCE)'
 
 check-sanitizers:
-	@$(MAKE) check BUILD=$(BUILD)/sanitizers KERNEL_FLAGS=-ffp-contract=fast CFLAGS='-O1 -g1 $(SANITIZE)'
+	@$(MAKE) check BUILD=$(BUILD)/sanitizers SKIP='$(RUN_ONCE)' KERNEL_FLAGS=-ffp-contract=fast CFLAGS='-O1 -g1 $(SANITIZE)'
+
+check-faults:
+	@FAULTS=1000000 $(MAKE) $(BUILD)/tests/cli/faults_test.log
+	@tests/report.sh $(BUILD)/tests/cli/faults_test.log
 
 # `make fuzz FUZZ=NAME` runs tests/fuzz/NAME_fuzz.c alone.
 fuzz:
@@ -77,7 +91,7 @@ fuzz:
 
 coverage:
 	@rm -f $(BUILD)/coverage/lib/*/*.gcda
-	@$(MAKE) check BUILD=$(BUILD)/coverage KERNEL_FLAGS=-ffp-contract=fast CFLAGS='-O1 --coverage' CPPFLAGS=-DNDEBUG
+	@$(MAKE) check BUILD=$(BUILD)/coverage SKIP='install recipes' KERNEL_FLAGS=-ffp-contract=fast CFLAGS='-O1 --coverage' CPPFLAGS=-DNDEBUG
 	@gcovr --branches --sort-uncovered --filter lib/ --gcov-ignore-parse-errors --output $(BUILD)/coverage/branches.txt \
 		--print-summary $(BUILD)/coverage/lib
 	@echo "Branches by file are in $(BUILD)/coverage/branches.txt"
@@ -87,6 +101,8 @@ bench: all
 
 clean:
 	rm -rf $(BUILD)
+
+include packaging/install.mk
 
 $(BUILD)/%.o: %.c | $(AFTER_DEPS)
 	@mkdir -p $(@D)
@@ -128,6 +144,13 @@ $(BUILD)/tests/unit/%_test: $(BUILD)/tests/unit/%_test.o $(UNIT_SUPPORT) $(LIBRA
 $(BUILD)/tests/fuzz/%_fuzz: $(BUILD)/tests/fuzz/%_fuzz.o $(LIBRARY)
 	@$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBS)
 
+# Without CFLAGS: it runs before a sanitizer is ready.
+$(INJECTOR): tests/faults/inject.c
+	@mkdir -p $(@D)
+	@$(CC) -std=c11 -O1 -shared -fPIC $(WARNINGS) $(PREPROCESS) $(CPPFLAGS) -o $@ $< -ldl
+
+$(BUILD)/tests/cli/faults_test.log: $(INJECTOR)
+
 # A log ends with the test program's exit status, so that one failure does not hide the others.
 $(BUILD)/tests/unit/%.log: $(BUILD)/tests/unit/% FORCE
 	@$< >$@ 2>&1; echo "status $$?" >>$@
@@ -139,12 +162,12 @@ $(BUILD)/tests/cli/%.log: tests/cli/%.sh $(TOOLS) FORCE
 SOURCES := $(wildcard cmd/*.c lib/*/*.c)
 C_FILES := $(SOURCES) $(wildcard tests/*/*.c)
 ALL_CODE := $(C_FILES) $(wildcard lib/*/*.h lib/*/*.cpp tests/*/*.h)
-SCRIPTS := $(wildcard .ci/run .ci/deps tests/*.sh tests/*/*.sh man/examples/*.sh)
+SCRIPTS := $(wildcard .ci/run .ci/deps tests/*.sh tests/*/*.sh man/*.sh man/*/*.sh packaging/*.sh)
 
 lint: $(C_FILES:%=$(BUILD)/lint/%.tidy) $(BUILD)/lint/lib/base/charconv.cpp.tidy $(SOURCES:%=$(BUILD)/lint/%.cppcheck)
 	@clang-format --dry-run --Werror $(ALL_CODE)
 	@shellcheck --external-sources $(SCRIPTS)
-	@mandoc -Tlint -Wwarning $(wildcard man/*.[157])
+	@mandoc -Tlint -Wwarning $(wildcard man/*.[1357])
 
 format:
 	@clang-format -i $(ALL_CODE)

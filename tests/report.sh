@@ -11,8 +11,9 @@ for log in "$@"; do
         END { if (!bad && ($0 != "status 0" || !good)) bad = 1; print good + 0, bad + 0 }' "$log")
     if ((bad)); then
         echo "FAILED $log"
-        grep -v '^ok ' "$log"
+        grep -Ev '^(ok|#|skipped) ' "$log"
     fi
+    grep '^skipped ' "$log"
     ((passed += good, failed += bad))
 done
 echo "$passed passed, $failed failed"

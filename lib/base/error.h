@@ -1,21 +1,9 @@
 /* Failures. A function that can fail takes a struct mcv_error last, and returns -1 or NULL after filling it. */
 #pragma once
+#include "base/status.h"
 
 #define MCV_MUST_USE __attribute__((warn_unused_result))
 #define MCV_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
-
-/* These are the tools' exit statuses. */
-enum mcv_status {
-    MCV_OK,
-    MCV_BAD_INPUT, /* bad input, failed I/O, or no memory */
-    MCV_BAD_USAGE, /* bad options, or a bad program */
-    MCV_UNTRUSTED, /* the run failed its own check; the message says what to do */
-};
-
-struct mcv_error {
-    enum mcv_status status;
-    char message[2048]; /* "file:line: cause", without the tool's name or a final newline */
-};
 
 /* The arguments may include err->message, to add to what a callee wrote. */
 void mcv_error_set(struct mcv_error *err, enum mcv_status status, const char *format, ...) MCV_PRINTF(3, 4);

@@ -10,9 +10,11 @@
 enum { NAME, ESTIMATE, STDERR, EVALS, FIXED_COLUMNS };
 
 struct merger {
+    struct mcv_job *job;
     struct mcv_pool pool;
     struct mcv_text key; /* a row's cells, up to its name */
     struct mcv_names keys;
+    struct mcv_names seen; /* whole rows */
     struct pooled {
         double value, error, evaluations;
         bool logarithm;
@@ -37,6 +39,19 @@ static void pool(struct pooled *into, double value, double error, double evaluat
     into->evaluations += evaluations;
 }
 
+/* The same points, counted twice, would shrink the error and add nothing. Exact sums repeat by right. Extends the key.
+ */
+static int is_repeat(struct merger *m, const double *numbers, struct mcv_error *err)
+{
+    size_t known = m->seen.count;
+    if (!(numbers[STDERR] > 1e-12 * fabs(numbers[ESTIMATE]) && isfinite(numbers[STDERR])))
+        return 0;
+    mcv_integral_cells(&m->key, numbers[ESTIMATE], numbers[STDERR], numbers[EVALS], 0);
+    if (m->key.failed)
+        return mcv_fail_memory(err);
+    return mcv_names_add(&m->seen, m->key.data, &m->pool, err) < 0 ? -1 : m->seen.count == known;
+}
+
 static int add_row(struct merger *m, struct mcv_reader *reader, size_t first, struct mcv_error *err)
 {
     double numbers[FIXED_COLUMNS];
@@ -57,8 +72,14 @@ static int add_row(struct merger *m, struct mcv_reader *reader, size_t first, st
     const char *name = mcv_reader_text(reader, first);
     if (m->keys.count > known)
         m->rows[row] = (struct pooled){.logarithm = name && strcmp(name, "log_integral") == 0};
-    pool(&m->rows[row], numbers[ESTIMATE], numbers[STDERR], numbers[EVALS]);
-    return 0;
+    int repeated = is_repeat(m, numbers, err);
+    if (repeated > 0)
+        mcv_note(m->job, MCV_NOTE_WARNING,
+                 "%s:%llu: repeats an earlier result, so it counts once; runs with one seed need --shard", place.file,
+                 (unsigned long long)place.line);
+    if (!repeated)
+        pool(&m->rows[row], numbers[ESTIMATE], numbers[STDERR], numbers[EVALS]);
+    return repeated < 0 ? -1 : 0;
 }
 
 static int merge(struct merger *m, struct mcv_reader *reader, struct mcv_text *rows, int digits, struct mcv_error *err)
@@ -88,13 +109,14 @@ static int merge(struct merger *m, struct mcv_reader *reader, struct mcv_text *r
 int mcv_integrals_merge(struct mcv_job *job, const struct mcv_integral_request *request, struct mcv_output *output,
                         struct mcv_error *err)
 {
-    struct merger m = {0};
+    struct merger m = {job};
     struct mcv_text rows = {0};
     struct mcv_reader *reader =
         mcv_reader_open(job, request->operands, request->operand_count, &request->arguments.format, err);
     int status = !reader || merge(&m, reader, &rows, request->digits, err) ? -1 : mcv_output_drain(output, &rows, err);
     mcv_reader_free(reader);
     mcv_names_release(&m.keys);
+    mcv_names_release(&m.seen);
     mcv_pool_release(&m.pool);
     free(m.key.data);
     free(m.rows);

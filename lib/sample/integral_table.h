@@ -13,6 +13,14 @@ struct mcv_integral_request {
     int digits;
 };
 
+/* Takes a result, which lasts only for the call. */
+typedef int mcv_integral_taker(void *context, const struct mcv_program *program, const struct mcv_integral *result,
+                               struct mcv_error *err);
+
+/* One integral or mean, whatever `each` is. The result is handed over with status MCV_UNTRUSTED too. */
+int mcv_integral_compute(struct mcv_job *job, const struct mcv_integral_request *request, mcv_integral_taker *take,
+                         void *context, struct mcv_error *err) MCV_MUST_USE;
+
 int mcv_integrals_write(struct mcv_job *job, const struct mcv_integral_request *request, struct mcv_output *output,
                         struct mcv_error *err);
 /* The operands are tables that mcv_integrals_write made. */

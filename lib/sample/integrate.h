@@ -17,6 +17,7 @@ struct mcv_integration {
     uint64_t cap;                         /* on evaluations; 0 for a few seconds' worth */
 };
 
+#define MCV_MOST_EVALUATIONS 1e14
 #define MCV_INTEGRATION_DEFAULTS ((struct mcv_integration){.tolerance = 2e-4})
 
 /* With status MCV_UNTRUSTED the result is filled in all the same. */

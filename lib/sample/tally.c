@@ -10,6 +10,18 @@ double mcv_scaled(double value, double exponent)
     return ldexp(value, (int)fmin(fmax(exponent, -5000), 5000));
 }
 
+struct mcv_estimate mcv_integral_plain(const struct mcv_integral *r)
+{
+    return (struct mcv_estimate){mcv_scaled(r->integral.value, r->exponent),
+                                 mcv_scaled(r->integral.error, r->exponent)};
+}
+
+struct mcv_estimate mcv_integral_log(const struct mcv_integral *r)
+{
+    return (struct mcv_estimate){log(r->integral.value) + r->exponent * M_LN2,
+                                 r->integral.error / fabs(r->integral.value)};
+}
+
 struct mcv_tally *mcv_tallies_new(size_t count, size_t out_count, struct mcv_error *err)
 {
     struct mcv_tally *tallies = mcv_alloc(count, sizeof *tallies + out_count * sizeof *tallies->outs, err);

@@ -37,6 +37,10 @@ struct mcv_integral {
     uint64_t evaluations;
 };
 
+/* The integral in plain units, and its logarithm. */
+struct mcv_estimate mcv_integral_plain(const struct mcv_integral *result);
+struct mcv_estimate mcv_integral_log(const struct mcv_integral *result);
+
 /* Each tally's mean estimates the integral, and the errors come from their spread. */
 void mcv_tallies_estimate(const struct mcv_tally *tallies, size_t count, struct mcv_integral *result);
 

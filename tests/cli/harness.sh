@@ -57,6 +57,13 @@ exits() {
     grep -Eq -- "$pattern" stderr || fail "no '$pattern' in the message of $*: $(cat stderr)"
 }
 
+# needs COMMAND TEST: leaves out the test, and says so, where the command is missing. .ci/run installs them all.
+needs() {
+    command -v "$1" >/dev/null && return
+    unset -f "$2"
+    echo "skipped $2, which needs $1"
+}
+
 # run_tests [NAME...]: runs those tests, or all.
 run_tests() {
     local name folder status failed=0 names=("$@")

@@ -4,18 +4,11 @@
 . "$(dirname "$0")/harness.sh"
 # shellcheck source=tests/cli/images.sh
 . "$ROOT/tests/cli/images.sh"
-
-# examples PAGE: the literal blocks under EXAMPLES, as a reader sees them, less those that need ffmpeg.
-examples() {
-    awk '/^\.Sh / { wanted = $2 == "EXAMPLES" }
-        /^\.Ed/ { if (inside && block !~ /ffmpeg/) printf "%s", block; inside = 0 }
-        inside { block = block $0 "\n" }
-        wanted && /^\.Bd -literal/ { inside = 1; block = "" }' "$1" |
-        sed 's/\\&//g; s/\\-/-/g; s/\\(aq/'\''/g; s/\\(ga/`/g; s/\\e/\\/g'
-}
+# shellcheck source=tests/cli/pages.sh
+. "$ROOT/tests/cli/pages.sh"
 
 run_examples() {
-    examples "$ROOT/man/$1" >examples.sh
+    blocks "$1" EXAMPLES >examples.sh
     [[ -s examples.sh ]] || fail "$1 has no example to run"
     cp -r "$ROOT"/man/examples/* .
     scenes
@@ -45,7 +38,7 @@ test_each_option_is_in_its_page() {
 
 test_each_page_that_is_referred_to_exists() {
     local name section
-    sed -nE 's/^\..*Xr ((mc|pix|edge|rej|mh|pf)[a-z-]*) ([157]).*/\1 \3/p' "$ROOT"/man/*.[157] | sort -u >references
+    sed -nE 's/^\..*Xr ((libmc|mc|pix|edge|rej|mh|pf)[a-z-]*) ([1357]).*/\1 \3/p' "$ROOT"/man/*.[1357] | sort -u >references
     [[ -s references ]]
     while read -r name section; do
         [[ -e $ROOT/man/$name.$section ]] || fail "there is no $name.$section"

@@ -175,4 +175,11 @@ test_autocorrelation_widens_the_error() {
     near "$(cell integral stderr result)" 0.01667 0.003
 }
 
+test_a_result_merged_with_itself_counts_once() {
+    mcint -s 1 'x^2' x=0:1 >first
+    cp first second
+    exits 0 'second:2: repeats an earlier result' mcint --merge first second
+    cmp stdout first
+}
+
 run_tests "$@"

@@ -1,0 +1,53 @@
+# shellcheck shell=bash
+# A small job for each main path of each tool. Each reads files from `make_inputs`, and writes only into the folder out.
+# shellcheck source=tests/cli/images.sh
+. "$ROOT/tests/cli/images.sh"
+
+# shellcheck disable=SC2034 # The tests read it.
+declare -A JOBS=(
+    [mcint_boxes]="mcint -s 1 --tol 1e-2 -o out/table 'x^2 + y^2 < 1; out r = x^2' x=-1:1 y=-1:1"
+    [mcint_peaks]="mcint -s 1 --tol 1e-2 -o out/table 'exp(-sum((x - 3)^2))' 'x[4]=-inf:inf'"
+    [mcint_each]="mcint -s 1 --tol 1e-2 --method vegas -n 1e4 --each constants.tsv -o out/table 'exp(-c * x)' x=0:1"
+    [mcint_mean]="mcint -o out/table 'out d = y - x' line.tsv"
+    [mcint_merge]="mcint --merge -o out/table share.tsv"
+    [rejsample]="rejsample -s 1 -n 50 -o out/table 'exp(-x^2)' x=-inf:inf"
+    [rejsample_proposal]="rejsample -s 1 -n 50 -o out/table 'propose x ~ normal(0, 2); exp(-x^2)' x=-inf:inf"
+    [rejsample_image]="rejsample -s 1 -n 50 --image photo.jpg -o out/table"
+    [mhsample]="mhsample -s 1 -n 400 --chains 2 --warmup 150 -f line.mcv -o out/table line.tsv"
+    [mhsample_maximize]="mhsample -s 1 -n 30 --chains 1 --warmup 30 --maximize -o out/table 'exp(-x^2)' x=-2:2"
+    [pfilter]="pfilter -s 1 -n 200 --smooth --quantiles 50 --particles out/particles -f level.mcv -o out/table level.tsv"
+    [pfilter_track]="pfilter -s 1 -n 50 --track 4,4,12,12 --draw out/frames -o out/table images"
+    [mcstat]="mcstat -o out/table level.tsv"
+    [mcchain]="mcchain -o out/table chain.txt"
+    [mcchain_simulate]="mcchain -s 1 --simulate 100 --start 1,1 -o out/table chain.txt"
+    [mcchain_metropolis]="mcchain --metropolis 1,3 -o out/table chain.txt"
+    [mcgraph]="mcgraph -o out/chart.png line.tsv"
+    [edgeprob]="edgeprob --thin --skip-existing -O out/maps images"
+    [pixlabel]="pixlabel -m hist --areas --potts 1 --skip-existing -O out/maps -o out/table images"
+    [pixfeat]="pixfeat -O out/maps gradient:1 photo.jpg plain.ppm scan.tif"
+    [pixscore]="pixscore --classes classes.txt -o out/table truth truth"
+    [pixscore_edges]="pixscore --edges -t 3 -o out/table images outlines"
+    [pixtrain_hist]="pixtrain -s 1 --method hist --filters gradient:1 -o out/model images truth"
+    [pixtrain_boost]="pixtrain -s 1 --edges --method boost --rounds 2 --filters gradient:1 -o out/model images outlines"
+    [pixtrain_net]="pixtrain -s 1 --method net --capacity small --steps 2 --checkpoint-every 1 -o out/model images truth"
+)
+
+make_inputs() {
+    local k
+    cp "$ROOT"/man/examples/{line.tsv,line.mcv} .
+    printf 'c\n1\n2\n' >constants.tsv
+    printf 'name\testimate\tstderr\tevals\nintegral\t1\t0.1\t100\nintegral\t2\t0.1\t100\n' >share.tsv
+    echo 'var x ~ normal(0, 1); next x ~ normal(x, 1); y ~ normal(x, 1)' >level.mcv
+    printf 'y\n0.1\n0.5\nNA\n1\n' >level.tsv
+    printf '0.9 0.1\n0.3 0.7\n' >chain.txt
+    printf '0 dark\n1 light\n' >classes.txt
+    mkdir images truth outlines
+    for k in 1 2; do
+        SEED=$k png 24 24 "(x > 9 + $k) * 150 + 60 * noise" >images/$k.png
+        png 24 24 "(x > 9 + $k)" >truth/$k.png
+        png 24 24 "(x == 9 + $k) * 255" >outlines/$k.png
+    done
+    pngtopam images/1.png | pgmtoppm orange >plain.ppm
+    pnmtojpeg plain.ppm >photo.jpg
+    pamtotiff -quiet -truecolor plain.ppm >scan.tif
+}
