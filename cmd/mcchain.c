@@ -30,14 +30,14 @@ static const char *yes_no(bool truth)
     return truth ? "yes" : "no";
 }
 
-static int analyse(struct mcv_cli *cli, const struct request *request, const struct mcv_markov *chain,
-                   struct mcv_text *rows, struct mcv_error *err)
+static int analyse(struct mcv_cli *cli, const struct request *request, struct mcv_markov *chain, struct mcv_text *rows,
+                   struct mcv_error *err)
 {
     struct mcv_markov_classes classes;
     double *stationary = NULL;
     int result = -1;
     if (mcv_markov_classify(chain, &classes, err) ||
-        !(stationary = mcv_markov_stationary(chain, &classes, cli->job.threads, err)))
+        !(stationary = mcv_markov_stationary(chain, &classes, request->check, cli->job.threads, err)))
         goto done;
     if (request->check)
         mcv_text_printf(rows,

@@ -1,21 +1,25 @@
 #include "sample/autocov.h"
 
-#include <complex.h>
 #include <math.h>
+#include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
+#include "sample/autocov_kernel.h"
 #include "sample/linear_kernel.h"
 
-/* Chains that mix well need few lags, each a dot product. Beyond this many, a Fourier transform gives them all. */
-enum { DIRECT_LAGS = 512 };
+/* Chains that mix well need few lags, which are summed directly. Beyond this many, a Fourier transform gives them all.
+ */
+enum { DIRECT_LAGS = 1024 };
 
 struct chains {
     const double *centred;
     const struct mcv_span *spans;
     size_t span_count, total, longest;
     double within, overall; /* variances */
-    double *products;       /* at every lag, once transformed */
+    size_t known;           /* the lags whose products have been summed */
+    double *products;
 };
 
 static struct chains centre(double *draws, const struct mcv_span *spans, size_t span_count)
@@ -49,72 +53,54 @@ double mcv_chains_rhat(double *draws, const struct mcv_span *spans, size_t span_
     return sqrt(chains.overall / chains.within);
 }
 
-/* The Fourier transform in place, for a size that is a power of 2. `roots` holds size / 2 roots of unity. */
-static void transform(double complex *x, size_t size, const double complex *roots)
+static size_t power_of_two(size_t least)
 {
-    for (size_t i = 1, j = 0; i < size; i++) {
-        size_t bit = size / 2;
-        for (; j & bit; bit /= 2)
-            j ^= bit;
-        j ^= bit;
-        if (i < j) {
-            double complex held = x[i];
-            x[i] = x[j];
-            x[j] = held;
-        }
-    }
-    for (size_t half = 1; half < size; half *= 2)
-        for (size_t start = 0, step = size / 2 / half; start < size; start += 2 * half)
-            for (size_t k = 0; k < half; k++) {
-                double complex turned = x[start + half + k] * roots[k * step];
-                x[start + half + k] = x[start + k] - turned;
-                x[start + k] += turned;
-            }
-}
-
-static int add_all_products(struct chains *chains, const struct mcv_span *span, struct mcv_error *err)
-{
-    size_t size = 2;
-    while (size < 2 * span->length)
+    size_t size = 1;
+    while (size < least)
         size *= 2;
-    double complex *x = mcv_alloc(size + size / 2, sizeof *x, err);
-    if (!x)
-        return -1;
-    double complex *roots = x + size;
-    for (size_t k = 0; k < size / 2; k++)
-        roots[k] = cexp(2 * M_PI * I * k / size);
-    for (size_t i = 0; i < span->length; i++)
-        x[i] = chains->centred[span->first + i];
-    transform(x, size, roots);
-    for (size_t i = 0; i < size; i++)
-        x[i] *= conj(x[i]);
-    transform(x, size, roots);
-    for (size_t lag = 0; lag < span->length; lag++)
-        chains->products[lag] += creal(x[lag]) / size;
-    free(x);
-    return 0;
+    return size;
 }
 
-static int transform_chains(struct chains *chains, struct mcv_error *err)
+static void pad(double *to, size_t size, const struct chains *chains, const struct mcv_span *span)
 {
-    if (!(chains->products = mcv_alloc(chains->longest, sizeof(double), err)))
-        return -1;
-    for (size_t i = 0; i < chains->span_count; i++)
-        if (add_all_products(chains, &chains->spans[i], err))
-            return -1;
-    return 0;
+    memset(to, 0, size * sizeof *to);
+    if (span < chains->spans + chains->span_count)
+        memcpy(to, chains->centred + span->first, span->length * sizeof *to);
 }
 
-static double correlation(const struct chains *chains, size_t lag)
+/* Returns the products at every lag, for the caller to free. */
+static double *transform_chains(const struct chains *chains, struct mcv_error *err)
 {
-    const struct mcv_linear_kernels *linear = MCV_KERNELS(mcv_linear_kernels);
-    double sum = chains->products ? chains->products[lag] : 0;
-    for (size_t i = 0; i < chains->span_count && !chains->products; i++) {
-        const double *x = chains->centred + chains->spans[i].first;
-        if (lag < chains->spans[i].length)
-            sum += linear->dot(x, x + lag, chains->spans[i].length - lag);
+    size_t most = power_of_two(chains->longest);
+    double *products = mcv_alloc(9 * most, sizeof *products, err);
+    if (!products)
+        return NULL;
+    double *a = products + most, *b = a + 2 * most, *cosines = b + 2 * most, *sines = cosines + 2 * most;
+    for (size_t k = 0; k < most; k++)
+        sincos(M_PI * (double)k / (double)most, &sines[most + k], &cosines[most + k]);
+    for (size_t k = most - 1; k > 0; k--)
+        sines[k] = sines[2 * k], cosines[k] = cosines[2 * k];
+    for (size_t i = 0; i < chains->span_count; i += 2) {
+        const struct mcv_span *span = &chains->spans[i];
+        size_t size = power_of_two(MCV_MAX(span->length, i + 1 < chains->span_count ? span[1].length : 0));
+        pad(a, 2 * size, chains, span);
+        pad(b, 2 * size, chains, span + 1);
+        MCV_KERNELS(mcv_autocov_kernels)->all_lags(a, b, size, cosines, sines);
+        MCV_KERNELS(mcv_linear_kernels)->add_scaled(products, 0.5 / (double)size, a, size);
     }
-    return 1 - (chains->within - sum / chains->total) / chains->overall;
+    return products;
+}
+
+/* Lags are asked for in order. */
+static double correlation(struct chains *chains, size_t lag)
+{
+    if (lag == chains->known) {
+        chains->known = MCV_MIN(lag + mcv_round_up(lag / 4 + 1, MCV_LAG_GROUP), DIRECT_LAGS);
+        for (const struct mcv_span *span = chains->spans; span < chains->spans + chains->span_count; span++)
+            MCV_KERNELS(mcv_autocov_kernels)
+                ->add_lags(chains->products, chains->centred + span->first, span->length, lag, chains->known);
+    }
+    return 1 - (chains->within - chains->products[lag] / chains->total) / chains->overall;
 }
 
 int mcv_chains_mixing(double *draws, const struct mcv_span *spans, size_t span_count, struct mcv_mixing *mixing,
@@ -124,18 +110,23 @@ int mcv_chains_mixing(double *draws, const struct mcv_span *spans, size_t span_c
     *mixing = (struct mcv_mixing){NAN, sqrt(chains.overall / chains.within)};
     if (!(chains.overall > 0 && chains.overall < INFINITY))
         return 0;
+    double direct[DIRECT_LAGS] = {0}, *transformed = NULL;
+    chains.products = direct;
+    correlation(&chains, 0);
     double even = 1, pair = even + correlation(&chains, 1), least = INFINITY, time = -1;
-    int result = 0;
     for (size_t lag = 2; pair > 0 && lag + 2 < chains.longest; lag += 2) {
         least = fmin(least, pair);
         time += 2 * least;
-        if (lag == DIRECT_LAGS && (result = transform_chains(&chains, err)))
-            break;
+        if (lag == DIRECT_LAGS) {
+            if (!(chains.products = transformed = transform_chains(&chains, err)))
+                return -1;
+            chains.known = SIZE_MAX;
+        }
         even = correlation(&chains, lag);
         pair = even + correlation(&chains, lag + 1);
     }
-    free(chains.products);
+    free(transformed);
     time += pair < 0 ? fmax(even, 0) : even;
     mixing->effective_size = chains.total / fmax(time, 1 / log10((double)chains.total));
-    return result;
+    return 0;
 }

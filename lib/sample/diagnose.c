@@ -4,18 +4,20 @@
 #include <stdlib.h>
 
 #include "base/parallel.h"
+#include "sample/linear_kernel.h"
 #include "sample/sort.h"
 
 /* One thread's view of one variable, without its missing draws. */
 struct variable {
     size_t count, half_count;
-    double *values, *weights; /* the weights are NULL, or sum to 1 */
+    const double *values;
+    double *kept;    /* room for the values, if some are missing */
+    double *weights; /* NULL, or they sum to 1 */
     double *sorted, *work;
-    uint32_t *order, *folded_order;
+    uint32_t *order, *spare_order;
     struct mcv_span *chains, *halves;
-    double *scores; /* normal scores by rank, for `score_count` draws */
+    double *scores; /* normal scores of the lower half of the ranks, for `score_count` draws */
     size_t score_count;
-    void *scratch; /* two words for each draw */
     struct mcv_pool pool;
 };
 
@@ -27,42 +29,52 @@ struct summarising {
     struct variable *workers;
 };
 
+static void *take_room(struct variable *v, size_t count, size_t size, struct mcv_error *err)
+{
+    return mcv_pool_adopt(&v->pool, mcv_alloc_raw(count, size, err), err);
+}
+
 static int prepare(struct variable *v, const struct mcv_draws *draws, struct mcv_error *err)
 {
-    double **arrays[] = {&v->values, &v->sorted, &v->work, &v->scores, &v->weights};
-    for (size_t i = 0; i < MCV_COUNT(arrays) - !draws->log_weights; i++)
-        if (!(*arrays[i] = mcv_pool_alloc(&v->pool, draws->count, sizeof(double), err)))
-            return -1;
-    if (!(v->order = mcv_pool_alloc(&v->pool, draws->count, 2 * sizeof *v->order, err)) ||
-        !(v->chains = mcv_pool_alloc(&v->pool, draws->chain_count, 3 * sizeof *v->chains, err)) ||
-        !(v->scratch = mcv_pool_alloc(&v->pool, draws->count, 2 * sizeof(uint64_t), err)))
+    size_t count = draws->count;
+    if (!(v->sorted = take_room(v, 2 * count + (count + 1) / 2, sizeof(double), err)) ||
+        !(v->order = take_room(v, count, 2 * sizeof *v->order, err)) ||
+        !(v->chains = take_room(v, draws->chain_count, 3 * sizeof *v->chains, err)) ||
+        (draws->log_weights && !(v->weights = take_room(v, count, sizeof(double), err))))
         return -1;
-    v->folded_order = v->order + draws->count;
+    v->work = v->sorted + count;
+    v->scores = v->work + count;
+    v->spare_order = v->order + count;
     v->halves = v->chains + draws->chain_count;
     return 0;
 }
 
-static void normalise_weights(double *weights, size_t count)
+static void normalise_weights(double *weights, const double *logs, size_t count)
 {
     double largest = -INFINITY, sum = 0;
     for (size_t i = 0; i < count; i++)
-        largest = fmax(largest, weights[i]);
+        largest = MCV_MAX(largest, logs[i]);
     for (size_t i = 0; i < count; i++)
-        sum += weights[i] = exp(weights[i] - largest);
+        sum += weights[i] = exp(logs[i] - largest);
     for (size_t i = 0; i < count; i++)
         weights[i] /= sum;
 }
 
-static void load(struct variable *v, const struct mcv_draws *draws, const double *values)
+static int load(struct variable *v, const struct mcv_draws *draws, const double *values, struct mcv_error *err)
 {
     size_t count = 0;
+    bool gaps = isnan(MCV_KERNELS(mcv_linear_kernels)->dot(values, values, draws->count));
+    if (gaps && !v->kept && !(v->kept = take_room(v, draws->count, sizeof(double), err)))
+        return -1;
+    v->values = gaps ? v->kept : values;
     v->half_count = 0;
     for (size_t c = 0; c < draws->chain_count; c++) {
         size_t first = count;
-        for (size_t i = draws->chains[c].first, end = i + draws->chains[c].length; i < end; i++) {
+        count += gaps ? 0 : draws->chains[c].length;
+        for (size_t i = draws->chains[c].first, end = i + draws->chains[c].length; gaps && i < end; i++) {
             if (v->weights)
                 v->weights[count] = draws->log_weights[i];
-            v->values[count] = values[i];
+            v->kept[count] = values[i];
             count += !isnan(values[i]);
         }
         v->chains[c] = (struct mcv_span){first, count - first};
@@ -74,7 +86,8 @@ static void load(struct variable *v, const struct mcv_draws *draws, const double
     }
     v->count = count;
     if (v->weights)
-        normalise_weights(v->weights, count);
+        normalise_weights(v->weights, gaps ? v->weights : draws->log_weights, count);
+    return 0;
 }
 
 /* Blom's normal score of a rank counted from 0, by Halley's method from a near guess. */
@@ -91,25 +104,32 @@ static double score_near(double guess, double rank, size_t count)
 static void tabulate_scores(struct variable *v)
 {
     double score = 0;
-    for (size_t rank = (v->count + 1) / 2; rank-- > 0 && v->score_count != v->count;) {
+    for (size_t rank = (v->count + 1) / 2; rank-- > 0 && v->score_count != v->count;)
         v->scores[rank] = score = score_near(score, (double)rank, v->count);
-        v->scores[v->count - 1 - rank] = -score;
-    }
     v->score_count = v->count;
 }
 
-/* Puts in `work` the score of each draw's key. Ties share their mean rank. */
-static void normalise_ranks(struct variable *v, const double *sorted_keys, const uint32_t *order)
+/* Of `ties` equal draws above `below` others: they share their mean rank. */
+static inline double score_of(const struct variable *v, size_t below, size_t ties)
+{
+    size_t rank = below + (ties - 1) / 2;
+    double score = 2 * rank < v->count ? v->scores[rank] : -v->scores[v->count - 1 - rank];
+    return ties % 2 ? score : score_near(score, (double)rank + 0.5, v->count);
+}
+
+static inline void give_score(struct variable *v, size_t start, size_t end, double score)
+{
+    for (size_t i = start; i < end; i++)
+        v->work[v->order[i]] = score;
+}
+
+/* Puts in `work` the score of each draw. */
+static void score_ranks(struct variable *v)
 {
     for (size_t start = 0, end; start < v->count; start = end) {
-        for (end = start + 1; end < v->count && sorted_keys[end] == sorted_keys[start];)
+        for (end = start + 1; end < v->count && v->sorted[end] == v->sorted[start];)
             end++;
-        size_t twice_rank = start + end - 1;
-        double score = v->scores[twice_rank / 2];
-        if (twice_rank % 2)
-            score = score_near(score, twice_rank / 2.0, v->count);
-        for (size_t i = start; i < end; i++)
-            v->work[order[i]] = score;
+        give_score(v, start, end, score_of(v, start, end - start));
     }
 }
 
@@ -134,21 +154,29 @@ static double weighted_quantile(const struct variable *v, double level)
     return value;
 }
 
-/* Sorts again, by distance from the median: a merge of the draws on its two sides. */
-static void fold(struct variable *v)
+/* The same, by distance from the median, which is finite: a merge of the draws on its two sides. */
+static void score_distances(struct variable *v, double median)
 {
-    double median = plain_quantile(v, 0.5), *distances = v->scratch;
-    size_t up = v->count / 2, down = up;
-    for (size_t i = 0; i < v->count; i++) {
-        double below = down ? median - v->sorted[down - 1] : INFINITY;
-        double above = up < v->count ? v->sorted[up] - median : INFINITY;
-        bool lower = up == v->count || below < above;
-        down -= lower;
-        v->folded_order[i] = v->order[lower ? down : up];
-        distances[i] = lower ? below : above;
-        up += !lower;
+    const double *sorted = v->sorted;
+    for (size_t up = v->count / 2, down = up; up - down < v->count;) {
+        double below = down ? median - sorted[down - 1] : INFINITY,
+               above = up < v->count ? sorted[up] - median : INFINITY;
+        double nearest = below < above ? below : above;
+        size_t low = down, high = up, lower = below < above;
+        if (down > 1 && up + 1 < v->count && below != above && median - sorted[down - 2] != below &&
+            sorted[up + 1] - median != above) { /* no tie: the usual case, kept free of hard branches */
+            v->work[v->order[up - lower * (up - down + 1)]] = score_of(v, up - down, 1);
+            down -= lower, up += !lower;
+            continue;
+        }
+        while (down && median - sorted[down - 1] == nearest)
+            down--;
+        while (up < v->count && sorted[up] - median == nearest)
+            up++;
+        double score = score_of(v, high - low, up - high + low - down);
+        give_score(v, down, low, score);
+        give_score(v, high, up, score);
     }
-    normalise_ranks(v, distances, v->folded_order);
 }
 
 /* Leaves in `work` each draw's part in the error of the mean, in units of `unit`, which keeps squares in range.
@@ -156,6 +184,7 @@ static void fold(struct variable *v)
 static double find_moments(struct variable *v, double unit, struct mcv_summary *summary)
 {
     double origin = summary->mean, shift = 0, variance = 0, parts = 0, weight_squares = 0, even = 1.0 / v->count;
+#pragma omp simd reduction(+ : shift)
     for (size_t i = 0; i < v->count; i++) {
         double weight = v->weights ? v->weights[i] : 1;
         shift += weight > 0 ? weight * (v->values[i] - origin) : 0;
@@ -190,11 +219,13 @@ static int summarise_mixing(struct variable *v, struct mcv_summary *summary, str
 {
     struct mcv_mixing mixing;
     tabulate_scores(v);
-    normalise_ranks(v, v->sorted, v->order);
+    score_ranks(v);
     if (mcv_chains_mixing(v->work, v->halves, v->half_count, &mixing, err))
         return -1;
     summary->bulk_size = mixing.effective_size;
-    fold(v);
+    double median = plain_quantile(v, 0.5);
+    if (isfinite(median))
+        score_distances(v, median);
     summary->rhat = fmax(mixing.rhat, mcv_chains_rhat(v->work, v->halves, v->half_count));
     for (int upper = 0; upper < 2; upper++) {
         double limit = plain_quantile(v, upper ? 0.95 : 0.05);
@@ -233,13 +264,11 @@ static int summarise_variable(void *context, size_t index, int worker, struct mc
     const struct summarising *task = context;
     struct variable *v = &task->workers[worker];
     struct mcv_summary *summary = &task->summaries[index];
-    if (!v->values && prepare(v, task->draws, err))
+    if ((!v->halves && prepare(v, task->draws, err)) || load(v, task->draws, task->draws->variables[index], err))
         return -1;
-    load(v, task->draws, task->draws->variables[index]);
     *summary = (struct mcv_summary){NAN, NAN, NAN, {0}, NAN, NAN, NAN, task->draws->count - v->count};
-    mcv_sort_order(v->values, v->count, v->order, v->scratch);
-    for (size_t i = 0; i < v->count; i++)
-        v->sorted[i] = v->values[v->order[i]];
+    mcv_sort(v->values, v->count, (struct mcv_ranked){v->sorted, v->order},
+             (struct mcv_ranked){v->work, v->spare_order});
     for (size_t i = 0; i < task->level_count; i++)
         summary->quantiles[i] = !v->count ? NAN : (v->weights ? weighted_quantile : plain_quantile)(v, task->levels[i]);
     if (!v->count || (v->weights && isnan(*v->weights)))

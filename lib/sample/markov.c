@@ -95,45 +95,46 @@ static void substitute(const struct elimination *e, double *mass)
     divide(mass, e->size, sum_of(mass, e->size));
 }
 
-static int solve_class(const struct mcv_markov *chain, const size_t *members, size_t size, double *stationary,
+/* Leaves the distribution of the class's members in `mass`. */
+static int solve_class(struct mcv_markov *chain, const size_t *members, size_t size, bool keep, double *mass,
                        int threads, struct mcv_error *err)
 {
-    size_t stride = mcv_round_up(size, 8) | 8; /* rows an odd number of cache lines apart */
-    struct elimination e = {mcv_alloc(stride + 1, stride * sizeof(double), err), size, stride};
-    if (!e.matrix)
+    bool in_place = !keep && size == chain->size;
+    size_t stride = in_place ? chain->stride : mcv_markov_stride(size);
+    double *copy = in_place ? NULL : mcv_alloc(stride, stride * sizeof *copy, err);
+    if (!in_place && !copy)
         return -1;
-    for (size_t i = 0; i < size; i++)
+    for (size_t i = 0; copy && i < size; i++)
         for (size_t k = 0; k < size; k++)
-            e.matrix[i * stride + k] = chain->matrix[members[i] * chain->stride + members[k]];
+            copy[i * stride + k] = chain->matrix[members[i] * chain->stride + members[k]];
+    struct elimination e = {copy ? copy : chain->matrix, size, stride};
     int result = eliminate(&e, threads, err);
-    double *mass = e.matrix + stride * stride;
     substitute(&e, mass);
-    for (size_t i = 0; i < size; i++)
-        stationary[members[i]] = mass[i];
-    free(e.matrix);
+    free(copy);
     return result;
 }
 
-double *mcv_markov_stationary(const struct mcv_markov *chain, const struct mcv_markov_classes *classes, int threads,
-                              struct mcv_error *err)
+double *mcv_markov_stationary(struct mcv_markov *chain, const struct mcv_markov_classes *classes, bool keep,
+                              int threads, struct mcv_error *err)
 {
-    double *stationary = mcv_alloc(chain->size, sizeof *stationary, err);
+    double *stationary = mcv_alloc(2 * chain->size, sizeof *stationary, err);
     size_t *members = mcv_alloc(chain->size, sizeof *members, err);
     bool failed = !stationary || !members;
-    for (size_t class = 0; class < classes->closed_count && !failed; class ++) {
+    for (size_t group = 0; group < classes->closed_count && !failed; group++) {
         size_t size = 0;
+        double *mass = stationary + chain->size;
         for (size_t i = 0; i < chain->size; i++)
-            if (classes->of_state[i] == class)
+            if (classes->of_state[i] == group)
                 members[size++] = i;
-        failed = solve_class(chain, members, size, stationary, threads, err);
+        failed = solve_class(chain, members, size, keep, mass, threads, err);
+        for (size_t i = 0; i < size; i++)
+            stationary[members[i]] = mass[i] / (double)classes->closed_count;
     }
     free(members);
-    if (failed) {
-        free(stationary);
-        return NULL;
-    }
-    divide(stationary, chain->size, (double)classes->closed_count);
-    return stationary;
+    if (!failed)
+        return stationary;
+    free(stationary);
+    return NULL;
 }
 
 bool mcv_markov_is_balanced(const struct mcv_markov *chain, const double *stationary)

@@ -9,10 +9,16 @@ enum { MCV_MAX_STATES = 10000 };
 
 struct mcv_markov {
     size_t size, stride;
-    double *matrix; /* `stride` by `stride`, a multiple of 8, with zeros beyond `size` */
+    double *matrix; /* `stride` by `stride`, as mcv_markov_stride gives it, with zeros beyond `size` */
     struct mcv_names states;
     struct mcv_pool pool;
 };
+
+/* Rows are a whole and odd number of cache lines apart. */
+static inline size_t mcv_markov_stride(size_t size)
+{
+    return mcv_round_up(size, 8) | 8;
+}
 
 /* markov_read.c */
 
@@ -41,9 +47,10 @@ int mcv_markov_classify(const struct mcv_markov *chain, struct mcv_markov_classe
 
 /* markov.c */
 
-/* A stationary distribution, for the caller to free. Each closed class gets an equal share. */
-double *mcv_markov_stationary(const struct mcv_markov *chain, const struct mcv_markov_classes *classes, int threads,
-                              struct mcv_error *err) MCV_MUST_USE;
+/* A stationary distribution, for the caller to free. Each closed class gets an equal share. Unless `keep` is
+ * set, it may use up the matrix. */
+double *mcv_markov_stationary(struct mcv_markov *chain, const struct mcv_markov_classes *classes, bool keep,
+                              int threads, struct mcv_error *err) MCV_MUST_USE;
 /* Whether, in the stationary distribution, the flow between any two states is the same both ways. */
 bool mcv_markov_is_balanced(const struct mcv_markov *chain, const double *stationary);
 /* Moves the distribution on. Many steps are taken by squaring, which uses up the matrix. */

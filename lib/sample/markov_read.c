@@ -52,7 +52,7 @@ static int read_grid(struct grid *grid, struct mcv_markov *chain, struct mcv_err
     grid->has_header = *grid->header[grid->width - 1] != '$';
     if (grid->width > MCV_MAX_STATES + 1)
         return mcv_fail(err, MCV_BAD_INPUT, "%s: more than the limit of %d states", grid->file, MCV_MAX_STATES);
-    size_t stride = chain->stride = grid->stride = mcv_round_up(grid->width + 1, 8);
+    size_t stride = chain->stride = grid->stride = mcv_markov_stride(grid->width + 1);
     if (!(chain->matrix = grid->cells = mcv_pool_alloc(&chain->pool, stride * stride, sizeof(double), err)) ||
         !(grid->top = mcv_pool_alloc(&chain->pool, 2 * stride, sizeof *grid->top, err)) ||
         !(grid->lines = mcv_pool_alloc(&chain->pool, stride, sizeof *grid->lines, err)))

@@ -3,6 +3,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Fills `order` with the positions of the values from least to greatest. None may be NaN, and `count` is below 2^32.
- * `scratch` has room for 2 * count items. */
-void mcv_sort_order(const double *values, size_t count, uint32_t *order, uint64_t *scratch);
+struct mcv_ranked {
+    double *values;
+    uint32_t *origins;
+};
+
+/* Fills `sorted` with the values from least to greatest, and their positions. None may be NaN, and `count` is below
+ * 2^32. `scratch` has as much room as `sorted`. */
+void mcv_sort(const double *values, size_t count, struct mcv_ranked sorted, struct mcv_ranked scratch);

@@ -48,7 +48,7 @@ static uint64_t shortest(struct scaled x, uint64_t gap)
 }
 
 /* A digit in each byte, the first in the lowest. */
-static uint64_t eight_digits(uint64_t number)
+static inline uint64_t eight_digits(uint64_t number)
 {
     uint64_t high = number / 10000, word = high | (number - 10000 * high) << 32;
     high = word * 10486 >> 20 & 0x0000007f0000007f;

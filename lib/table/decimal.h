@@ -18,21 +18,32 @@ extern const struct mcv_power_of_five {
 /* As mcv_print_double, but it may spoil MCV_DECIMAL_ROOM bytes. NULL for a number that is whole, tiny or huge. */
 char *mcv_decimal_print(char *to, double value, int digits);
 
-/* Appends to `number` up to 8 digits, or none unless `wanted`, and returns how many. It does not branch, since the
- * lengths of numbers vary at random. */
-static inline unsigned mcv_decimal_take(const char *text, bool wanted, uint64_t *number, bool *overflow)
+/* Of eight digits, the first in the lowest byte. */
+static inline uint64_t mcv_decimal_join(uint64_t word)
 {
-    uint64_t word;
-    memcpy(&word, text, sizeof word);
-    word ^= 0x3030303030303030;
-    uint64_t stops = ((word + 0x7676767676767676) | word) & 0x8080808080808080;
-    unsigned count = (__builtin_ctzll(stops >> 7 | 1ULL << 63) + 1) / 8 * wanted;
-    word = word << (32 - 4 * count) << (32 - 4 * count);
     word = (word * 2561 >> 8) & 0x00ff00ff00ff00ff;
     word = (word * 6553601 >> 16) & 0x0000ffff0000ffff;
-    *overflow |= __builtin_mul_overflow(*number, mcv_powers_of_five[count].power << count, number);
-    *overflow |= __builtin_add_overflow(*number, word * 42949672960001 >> 32, number);
-    return count;
+    return word * 42949672960001 >> 32;
+}
+
+/* Appends a run of digits to `number`, and returns its end. The last few are taken without a branch, since their count
+ * varies at random. */
+static inline const char *mcv_decimal_take(const char *text, uint64_t *number, bool *overflow)
+{
+    uint64_t word, stops;
+    for (;; text += 8) {
+        memcpy(&word, text, sizeof word);
+        word ^= 0x3030303030303030;
+        if ((stops = ((word + 0x7676767676767676) | word) & 0x8080808080808080))
+            break;
+        *overflow |= *number >= 100000000000;
+        *number = *number * 100000000 + mcv_decimal_join(word);
+    }
+    unsigned count = __builtin_ctzll(stops) / 8;
+    uint64_t power = mcv_powers_of_five[count].power << count;
+    *overflow |= *number >= mcv_powers_of_five[19 - count].power << (19 - count);
+    *number = *number * power + mcv_decimal_join(word << 8 << (56 - 8 * count));
+    return text + count;
 }
 
 /* number / 10^decimals, by Eisel and Lemire's product. False if that is too near a tie to tell. */
@@ -47,24 +58,22 @@ static inline bool mcv_decimal_scale(uint64_t number, unsigned decimals, bool ne
     return (double)below == (double)(below + 2) || !number;
 }
 
-/* Reads [-]DIGITS[MARK DIGITS][e-DD] and returns its end, or NULL. It looks at up to MCV_DECIMAL_ROOM bytes. */
+/* Reads [-]DIGITS[MARK DIGITS][e-DD] and returns its end, or NULL. It looks at up to 8 bytes past that. */
 static inline __attribute__((always_inline)) const char *mcv_decimal_scan(const char *text, char mark, double *value)
 {
     bool negative = *text == '-', overflow = false;
     const char *start = text += negative;
     uint64_t number = 0;
-    unsigned decimals = 0;
+    size_t decimals = 0;
     if (text[1] == mark && (unsigned)(*text - '0') < 10)
         number = *text++ - '0';
-    else if ((text += mcv_decimal_take(text, true, &number, &overflow)) == start + 8)
-        text += mcv_decimal_take(text, true, &number, &overflow);
+    else
+        text = mcv_decimal_take(text, &number, &overflow);
     bool any = text > start;
     if (*text == mark) {
-        if ((decimals = mcv_decimal_take(text + 1, true, &number, &overflow)) == 8) {
-            unsigned more = mcv_decimal_take(text + 9, true, &number, &overflow);
-            decimals += more + mcv_decimal_take(text + 17, more == 8, &number, &overflow);
-        }
-        text += 1 + decimals;
+        start = text + 1;
+        text = mcv_decimal_take(start, &number, &overflow);
+        decimals = text - start;
     }
     if ((!any && !decimals) || overflow)
         return NULL;

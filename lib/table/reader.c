@@ -33,7 +33,7 @@ struct mcv_reader {
     /* The current row. */
     struct mcv_line line;
     const double *values;   /* by position; NaN is for the cell to settle, unless the row is plain */
-    struct mcv_cells cells; /* of a plain row, none until its text is wanted */
+    struct mcv_cells cells; /* of a plain row, only those whose text has been wanted; the line starts after them */
     bool is_plain, restarted;
     char comment[64];
 };
@@ -365,9 +365,9 @@ int mcv_reader_number(struct mcv_reader *reader, size_t column, double *value, s
 
 const char *mcv_reader_text(struct mcv_reader *reader, size_t column)
 {
-    if (!reader->cells.count)
-        mcv_cells_split_some(&reader->cells, reader->line.begin, reader->line.end, reader->layout.separator,
-                             reader->layout.width);
+    if (reader->cells.count <= reader->positions[column])
+        reader->line.begin = mcv_cells_split_some(&reader->cells, reader->line.begin, reader->line.end,
+                                                  reader->layout.separator, reader->positions[column] + 1);
     struct mcv_cell *cell = &reader->cells.items[reader->positions[column]];
     return mcv_value_is_missing(cell->begin, cell->end) ? NULL : mcv_cell_string(cell);
 }

@@ -39,7 +39,7 @@ static void solve(struct mcv_job *job, const char *path, const struct mcv_table_
     if (!chain)
         return;
     double *stationary =
-        mcv_markov_classify(chain, &classes, &err) ? NULL : mcv_markov_stationary(chain, &classes, 1, &err);
+        mcv_markov_classify(chain, &classes, &err) ? NULL : mcv_markov_stationary(chain, &classes, false, 1, &err);
     double sum = 0;
     for (size_t i = 0; stationary && i < chain->size; i++)
         sum += stationary[i];
@@ -55,7 +55,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static struct fuzz_file file;
     unsigned choice = size && data[size - 1] >= 0x80 ? data[--size] : 0;
-    struct mcv_table_format format = {"\0\0\0\t,; |"[choice & 7], choice >> 3 & 1, choice >> 4 & 1};
+    struct mcv_table_format format = {"\0\0\0\t,; |"[choice & 7], choice >> 3 & 1, choice >> 4 & 1, choice >> 6 & 1};
     const char *path = fuzz_file_fill(&file, data, size), *paths[] = {path, path};
     size_t count = 1 + (choice >> 5 & 1);
     struct mcv_job job = MCV_JOB_DEFAULTS;
