@@ -20,10 +20,11 @@ PREPROCESS := -Ilib -D_GNU_SOURCE -DMCV_VERSION='"$(VERSION)"'
 COMPILE = $(CC) -std=c11 -fopenmp -fno-math-errno -ffunction-sections -fdata-sections -MMD -MP \
 	$(WARNINGS) $(PREPROCESS) $(CPPFLAGS) $(CFLAGS)
 # Each shared library costs start-up time: libstdc++ and libgcc give few routines, so they are static, and libtiff is
-# loaded on first use.
+# loaded on first use. libgomp is static so that lib/base/cli.c can configure it before it starts.
+CLANG := $(findstring clang,$(shell $(CC) --version 2>/dev/null))
 LINK = $(CC) -fopenmp -static-libgcc $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections,--as-needed
-IMAGE_LIBS := -lpng -ljpeg -lexif -lz
-LIBS := $(IMAGE_LIBS) -l:libstdc++.a -lm $(LDLIBS)
+IMAGE_LIBS := -lpng -ljpeg -lexif -lz -lisal
+LIBS := $(IMAGE_LIBS) -l:libstdc++.a $(if $(CLANG),,-l:libgomp.a) -lm $(LDLIBS)
 # Expanded late, since cairo may be missing until `deps` has run.
 CAIRO_CFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags cairo))
 CAIRO_LIBS = $(shell $(PKG_CONFIG) --libs cairo)

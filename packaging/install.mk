@@ -21,7 +21,7 @@ DISTRIBUTED := $(DOCUMENTS) Makefile .ci .clang-format .clang-tidy cmd debian li
 # Completions come from what the tools say of their options. A cross build needs native tools for that.
 NATIVE_TOOLS ?= $(BUILD)/bin
 # A program needs the OpenMP library of the compiler that built ours, whichever builds the program.
-OPENMP_LIBS = $(if $(findstring clang,$(shell $(CC) --version)),-L$(shell $(CC) -print-resource-dir)/../.. -lomp,-lgomp)
+OPENMP_LIBS = $(if $(CLANG),-L$(shell $(CC) -print-resource-dir)/../.. -lomp,-lgomp)
 
 .PHONY: install uninstall dist deb
 

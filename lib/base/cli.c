@@ -27,6 +27,16 @@ static double seconds(void)
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
+/* By default an OpenMP thread that waits for another spins for milliseconds, which on a busy machine can cost twenty
+ * times the work. Only the environment changes that, and libgomp reads it in a constructor, so this one runs first. */
+__attribute__((constructor(101))) static void shorten_spinning(void)
+{
+    if (!getenv("OMP_WAIT_POLICY")) {
+        setenv("GOMP_SPINCOUNT", "3000", false);
+        setenv("KMP_BLOCKTIME", "1", false);
+    }
+}
+
 static void clear_progress(struct mcv_cli *cli)
 {
     if (cli->progress_shown)
