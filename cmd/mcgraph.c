@@ -39,7 +39,8 @@ int main(int argc, char **argv)
         MCV_TABLE_OPTIONS(&r.format),
         {0},
     };
-    const struct mcv_tool tool = {"mcgraph", "[FILE...]", "Draw a table, as PNG, SVG or PDF.", 0, options};
+    const struct mcv_tool tool = {"mcgraph", "[FILE...]", "Draw a table, as PNG, SVG or PDF.", MCV_CLI_THREADS,
+                                  options};
     struct mcv_cli cli;
     struct mcv_error err = {0};
     mcv_cli_parse(&cli, &tool, argc, argv);

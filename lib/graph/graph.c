@@ -14,9 +14,10 @@ static int read_end(const char *begin, const char *end, bool *given, double *val
 {
     struct mcv_habits habits = {.decimal_point = true};
     *given = begin < end;
-    if (*given && (mcv_value_read(begin, end, &habits, value) != MCV_VALUE_NUMBER || !isfinite(*value)))
-        return mcv_fail(err, MCV_BAD_USAGE, "'%.*s' is not a finite number or a date", (int)(end - begin), begin);
-    return 0;
+    if (!*given || (mcv_number_read(begin, end, &habits, value) == MCV_VALUE_NUMBER && isfinite(*value)) ||
+        mcv_date_read(begin, end, &habits, value) == MCV_VALUE_NUMBER)
+        return 0;
+    return mcv_fail(err, MCV_BAD_USAGE, "'%.*s' is not a finite number or a date", (int)(end - begin), begin);
 }
 
 int mcv_option_set_range(const struct mcv_option *option, const char *value, struct mcv_error *err)

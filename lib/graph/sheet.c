@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/charconv.h"
 #include "base/file.h"
 #include "table/samples.h"
 
@@ -72,8 +71,10 @@ static int turn_to_text(struct mcv_sheet *sheet, struct column *column, struct m
 static enum mcv_field_type type_of_number(const char *text)
 {
     struct mcv_habits habits = {0};
+    const char *end = text + strlen(text);
     double value;
-    if (!*mcv_scan_double(text, text + strlen(text), &value) || mcv_date_read(text, &habits, &value) == MCV_VALUE_TEXT)
+    if (mcv_number_read(text, end, &habits, &value) != MCV_VALUE_TEXT ||
+        mcv_date_read(text, end, &habits, &value) == MCV_VALUE_TEXT)
         return MCV_FIELD_NUMBERS;
     return text[strspn(text, "0123456789")] == ':' ? MCV_FIELD_TIMES : MCV_FIELD_DATES;
 }
@@ -121,6 +122,19 @@ static int add_cell(struct mcv_sheet *sheet, struct column *column, struct mcv_r
         return append_level(sheet, column, mcv_reader_text(reader, position), err);
     return column->numbers <= SPELLINGS_KEPT ? add_early_number(column, mcv_reader_text(reader, position), value, err)
                                              : append(column, value, err);
+}
+
+static int add_cells(struct mcv_sheet *sheet, struct column **columns, size_t width, struct mcv_reader *reader,
+                     struct mcv_error *err)
+{
+    const double *numbers = mcv_reader_numbers(reader);
+    for (size_t i = 0; i < width; i++) {
+        struct column *column = columns[i];
+        bool quick = numbers && column->numbers > SPELLINGS_KEPT && column->field->type != MCV_FIELD_TEXT;
+        if (quick ? append(column, numbers[i], err) : add_cell(sheet, column, reader, i, err))
+            return -1;
+    }
+    return 0;
 }
 
 static int add_columns(struct reading *reading, const char *const *names, size_t width, struct mcv_error *err)
@@ -203,9 +217,8 @@ static int add_rows(struct reading *reading, struct mcv_reader *reader, const ch
             drop_warmup(reading, matches, width, chain_start);
         if (matches[0]->length >= MCV_MAX_SHEET_ROWS)
             return mcv_fail(err, MCV_BAD_INPUT, "%s: more than the limit of %g rows", file, MCV_MAX_SHEET_ROWS);
-        for (size_t i = 0; i < width; i++)
-            if (add_cell(sheet, matches[i], reader, i, err))
-                return -1;
+        if (add_cells(sheet, matches, width, reader, err))
+            return -1;
         if ((samples.weighted && append(&reading->weights, samples.log_weight, err)) ||
             (samples.chained && append(&reading->chains, (double)reading->chain_count, err)))
             return -1;
