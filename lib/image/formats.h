@@ -41,6 +41,17 @@ static inline void mcv_image_set_sample(struct mcv_image *image, size_t i, unsig
         image->words[i] = value;
 }
 
+/* Between the machine's order and that of PNG and PNM. */
+static inline void mcv_swap_bytes(uint8_t *pairs, size_t count)
+{
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        uint8_t first = pairs[2 * i];
+        pairs[2 * i] = pairs[2 * i + 1];
+        pairs[2 * i + 1] = first;
+    }
+}
+
 static inline bool mcv_keeps_indices(const struct mcv_classes *palette, enum mcv_read_mode mode)
 {
     return mode == MCV_READ_VALUES || (mode != MCV_READ_PICTURE && palette->names[0][0]);

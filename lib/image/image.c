@@ -54,8 +54,9 @@ double mcv_image_grey(const struct mcv_image *image, size_t pixel)
 {
     if (image->channels == 1)
         return mcv_image_channel(image, pixel, 0);
-    unsigned luma = 299 * mcv_image_sample(image, 3 * pixel) + 587 * mcv_image_sample(image, 3 * pixel + 1) +
-                    114 * mcv_image_sample(image, 3 * pixel + 2);
+    int luma =
+        mcv_luma_thousandths((int)mcv_image_sample(image, 3 * pixel), (int)mcv_image_sample(image, 3 * pixel + 1),
+                             (int)mcv_image_sample(image, 3 * pixel + 2));
     return luma / (image->depth == 8 ? 255e3 : 65535e3);
 }
 
@@ -67,7 +68,7 @@ void mcv_image_narrow(struct mcv_image *image)
     size_t count = image->depth == 16 ? mcv_image_pixels(image) * image->channels : 0;
     for (size_t at = 0; at < count; at += RUN) {
         for (int i = 0; i < RUN; i++)
-            run[i] = (words[at + i] * 255 + 32895) >> 16;
+            run[i] = MCV_NARROWED(words[at + i]);
         memcpy(bytes + at, run, RUN);
     }
     image->depth = 8;

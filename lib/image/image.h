@@ -46,9 +46,18 @@ static inline unsigned mcv_image_sample(const struct mcv_image *image, size_t i)
     return image->depth == 8 ? image->bytes[i] : image->words[i];
 }
 
+/* ITU-R BT.601 */
+static inline int mcv_luma_thousandths(int red, int green, int blue)
+{
+    return 299 * red + 587 * green + 114 * blue;
+}
+
+/* The 8-bit sample nearest to a 16-bit one. It works on vectors too. */
+#define MCV_NARROWED(sample) ((255 * (sample) + 32895) >> 16)
+
 /* Channel 0, 1 or 2 of pixel number y * width + x, from 0 to 1; or its index. A grey image has three equal channels. */
 double mcv_image_channel(const struct mcv_image *image, size_t pixel, int channel);
-/* Luma (ITU-R BT.601) from 0 to 1, or the index. */
+/* Luma from 0 to 1, or the index. */
 double mcv_image_grey(const struct mcv_image *image, size_t pixel);
 
 /* Rounds 16-bit samples to 8 bits, in place. */

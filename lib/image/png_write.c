@@ -1,10 +1,21 @@
+/* libpng writes the chunks. The rows are deflated by ISA-L, which on maps matches zlib's size in a fifth of the time.
+ */
 #include "image/png_write.h"
 
+#include <isa-l/igzip_lib.h>
 #include <png.h>
+#include <stdlib.h>
 #include <string.h>
-#include <zlib.h>
 
 #include "image/formats.h"
+
+enum { BAND_BYTES = 1 << 18, CHUNK_BYTES = 1 << 16 };
+
+struct deflater {
+    struct isal_zstream stream;
+    uint8_t tables[ISAL_DEF_LVL1_MEDIUM], chunk[CHUNK_BYTES];
+    uint8_t band[];
+};
 
 static void on_error(png_structp png, png_const_charp message)
 {
@@ -36,39 +47,72 @@ static void set_classes(png_structp png, png_infop info, const struct mcv_classe
         png_set_text(png, info, &chunk, 1);
 }
 
-static void write_pixels(png_structp png, png_infop info, const struct mcv_image *image)
+/* Each byte less the one above it, which on maps is as good as choosing a filter for each row. */
+static void filter_row(uint8_t *to, const struct mcv_image *image, int y)
 {
+    const size_t size = mcv_image_row_bytes(image);
+    const uint8_t *row = image->bytes + y * size, *above = y ? row - size : row, mask = y ? 0xff : 0;
+    *to++ = PNG_FILTER_VALUE_UP;
+#pragma omp simd
+    for (size_t i = 0; i < size; i++)
+        to[i] = row[i] - (above[i] & mask);
+    if (image->depth == 16)
+        mcv_swap_bytes(to, size / 2);
+}
+
+static void write_rows(png_structp png, const struct mcv_image *image, struct deflater *deflater)
+{
+    struct isal_zstream *stream = &deflater->stream;
+    isal_deflate_init(stream);
+    stream->level = 1;
+    stream->level_buf = deflater->tables;
+    stream->level_buf_size = sizeof deflater->tables;
+    stream->gzip_flag = IGZIP_ZLIB;
+    stream->avail_in = 0;
+    for (int y = 0; stream->internal_state.state != ZSTATE_END;) {
+        if (!stream->avail_in) {
+            stream->next_in = deflater->band;
+            for (; y < image->height && stream->avail_in < BAND_BYTES; y++) {
+                filter_row(deflater->band + stream->avail_in, image, y);
+                stream->avail_in += mcv_image_row_bytes(image) + 1;
+            }
+            stream->end_of_stream = y == image->height;
+        }
+        stream->next_out = deflater->chunk;
+        stream->avail_out = CHUNK_BYTES;
+        if (isal_deflate(stream) != COMP_OK)
+            png_error(png, "deflating failed");
+        if (stream->avail_out < CHUNK_BYTES)
+            png_write_chunk(png, (png_const_bytep) "IDAT", deflater->chunk, CHUNK_BYTES - stream->avail_out);
+    }
+}
+
+static int write_guarded(png_structp png, png_infop info, const struct mcv_image *image, struct deflater *deflater)
+{
+    if (setjmp(png_jmpbuf(png)))
+        return -1;
     int type = image->channels == 3 ? PNG_COLOR_TYPE_RGB : PNG_COLOR_TYPE_GRAY;
     png_set_IHDR(png, info, image->width, image->height, image->depth, image->palette ? PNG_COLOR_TYPE_PALETTE : type,
                  PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     if (image->palette)
         set_classes(png, info, image->palette);
-    /* On maps, one fixed filter and run lengths are as small as the defaults, in a third of the time. */
-    png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_UP);
-    png_set_compression_strategy(png, Z_RLE);
-    png_set_check_for_invalid_index(png, 0);
     png_write_info(png, info);
-    png_set_swap(png);
-    for (int y = 0; y < image->height; y++)
-        png_write_row(png, image->bytes + y * mcv_image_row_bytes(image));
-    png_write_end(png, NULL);
-}
-
-static int write_guarded(png_structp png, png_infop info, const struct mcv_image *image, struct mcv_text *bytes)
-{
-    if (setjmp(png_jmpbuf(png)))
-        return -1;
-    png_set_write_fn(png, bytes, take_bytes, flush_nothing);
-    write_pixels(png, info, image);
+    write_rows(png, image, deflater);
+    png_write_chunk(png, (png_const_bytep) "IEND", NULL, 0);
     return 0;
 }
 
 int mcv_png_encode(const struct mcv_image *image, struct mcv_text *bytes, struct mcv_error *err)
 {
+    struct deflater *deflater = mcv_alloc_raw(1, sizeof *deflater + BAND_BYTES + mcv_image_row_bytes(image), err);
+    if (!deflater)
+        return -1;
     png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, err, on_error, NULL);
     png_infop info = png_create_info_struct(png);
-    int result = info ? write_guarded(png, info, image, bytes) : mcv_fail_memory(err);
+    png_set_write_fn(png, bytes, take_bytes, flush_nothing);
+    int result = info ? write_guarded(png, info, image, deflater) : mcv_fail_memory(err);
     png_destroy_write_struct(&png, &info);
+    free(deflater);
     return !result && bytes->failed ? mcv_fail_memory(err) : result;
 }
 

@@ -66,8 +66,7 @@ static bool read_samples(struct mcv_feed *feed, struct mcv_image *image, int kin
     if (!mcv_feed_read(feed, image->bytes, count * (image->depth / 8)))
         return false;
     if (image->depth == 16)
-        for (size_t i = 0; i < count; i++)
-            image->words[i] = __builtin_bswap16(image->words[i]);
+        mcv_swap_bytes(image->bytes, count);
     return true;
 }
 

@@ -55,7 +55,8 @@ struct mcv_image *mcv_edge_map(const struct mcv_model *model, const struct mcv_i
                                const struct mcv_edge_style *style, struct mcv_workspace *workspace,
                                struct mcv_error *err)
 {
-    struct mcv_image *map = mcv_predict_probability(model, 0, image, workspace, err);
+    bool plain = !style->thin && style->threshold < 0;
+    struct mcv_image *map = mcv_predict_probability(model, 0, plain && !style->deep ? 8 : 16, image, workspace, err);
     if (map && !restyle(map, style, err))
         return map;
     mcv_image_free(map);

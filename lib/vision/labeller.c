@@ -168,10 +168,9 @@ static int map_probability(const struct labelling *run, struct mcv_error *err)
 {
     const struct mcv_labeller *labeller = run->labeller;
     bool edge = labeller->probable_class == labeller->model->classes.count;
-    struct mcv_image *map = mcv_predict_probability(edge ? labeller->edge_model : labeller->model,
-                                                    labeller->probable_class, run->item->image, run->workspace, err);
-    if (map && !labeller->deep)
-        mcv_image_narrow(map);
+    struct mcv_image *map =
+        mcv_predict_probability(edge ? labeller->edge_model : labeller->model, labeller->probable_class,
+                                labeller->deep ? 16 : 8, run->item->image, run->workspace, err);
     int result = map ? mcv_png_encode(map, &run->item->png, err) : -1;
     mcv_image_free(map);
     return result;

@@ -70,13 +70,12 @@ static void paint(void *context, const struct mcv_score_row *row)
     const struct painter *painter = context;
     const struct mcv_rows_kernels *kernels = MCV_KERNELS(mcv_rows_kernels);
     struct mcv_image *map = painter->map;
-    size_t at = (size_t)row->y * map->width + row->x;
-    if (map->depth == 8)
-        kernels->best_class(row, map->bytes + at);
+    if (map->palette)
+        kernels->best_class(row, map->bytes + (size_t)row->y * map->width + row->x);
     else if (painter->model->task == MCV_EDGES)
-        kernels->edge_probability(row, painter->model->calibration, map->words + at);
+        kernels->edge_probability(row, painter->model->calibration, map);
     else
-        kernels->class_probability(row, painter->class, map->words + at);
+        kernels->class_probability(row, painter->class, map);
 }
 
 static struct mcv_image *paint_map(struct painter painter, const struct mcv_image *image,
@@ -95,9 +94,10 @@ struct mcv_image *mcv_predict_labels(const struct mcv_model *model, const struct
     return paint_map((struct painter){model, 0, map}, image, workspace, err);
 }
 
-struct mcv_image *mcv_predict_probability(const struct mcv_model *model, int class, const struct mcv_image *image,
-                                          struct mcv_workspace *workspace, struct mcv_error *err)
+struct mcv_image *mcv_predict_probability(const struct mcv_model *model, int class, int depth,
+                                          const struct mcv_image *image, struct mcv_workspace *workspace,
+                                          struct mcv_error *err)
 {
-    struct mcv_image *map = mcv_image_new(image->width, image->height, 1, 16, err);
+    struct mcv_image *map = mcv_image_new(image->width, image->height, 1, depth, err);
     return paint_map((struct painter){model, class, map}, image, workspace, err);
 }

@@ -9,6 +9,7 @@ int mcv_predict(const struct mcv_model *model, const struct mcv_image *image, st
 /* The most probable class of each pixel, as a label map. The caller frees the images that these return. */
 struct mcv_image *mcv_predict_labels(const struct mcv_model *model, const struct mcv_image *image,
                                      struct mcv_workspace *workspace, struct mcv_error *err) MCV_MUST_USE;
-/* The probability of a class, or for an edge model of an edge, as 16-bit grey. */
-struct mcv_image *mcv_predict_probability(const struct mcv_model *model, int class, const struct mcv_image *image,
-                                          struct mcv_workspace *workspace, struct mcv_error *err) MCV_MUST_USE;
+/* The probability of a class, or for an edge model of an edge, as grey of 8 or 16 bits. */
+struct mcv_image *mcv_predict_probability(const struct mcv_model *model, int class, int depth,
+                                          const struct mcv_image *image, struct mcv_workspace *workspace,
+                                          struct mcv_error *err) MCV_MUST_USE;

@@ -7,33 +7,33 @@
 typedef uint8_t byte_vector __attribute__((vector_size(MCV_FLOATS)));
 typedef uint16_t word_vector __attribute__((vector_size(2 * MCV_FLOATS)));
 
-static void widen(uint16_t *restrict rgb, const struct mcv_image *image, size_t first, size_t count)
+MCV_INLINE mcv_vf pick(mcv_vf from, mcv_vf_mask lanes)
 {
-    const uint8_t *restrict bytes = image->bytes + first * image->channels * (image->depth / 8);
-    if (image->channels == 1)
-        for (size_t i = 0; i < count; i++)
-            rgb[3 * i] = rgb[3 * i + 1] = rgb[3 * i + 2] = image->depth == 8 ? 257 * bytes[i] : image->words[first + i];
-    else if (image->depth == 8)
-        for (size_t i = 0; i < 3 * count; i++)
-            rgb[i] = 257 * bytes[i];
-    else
-        memcpy(rgb, bytes, 3 * count * sizeof *rgb);
+#ifdef __clang__
+    mcv_vf picked = from;
+    for (int lane = 0; lane < MCV_FLOATS; lane++)
+        picked[lane] = from[lanes[lane] % MCV_FLOATS];
+    return picked;
+#else
+    return __builtin_shuffle(from, lanes);
+#endif
 }
 
-static void add_samples(float *sums, const struct mcv_image *image, size_t first, size_t count, float weight)
+static void stretch(float *to, const float *from, const int *cells, const float *shares, size_t count, bool enlarges)
 {
-    const uint8_t *bytes = image->bytes;
-    const uint16_t *words = image->words;
-    bool narrow = image->depth == 8;
     for (size_t i = 0; i < count; i += MCV_FLOATS) {
-        mcv_vf_mask samples = {0};
-        if (narrow)
-            for (int lane = 0; lane < MCV_FLOATS; lane++)
-                samples[lane] = 257 * bytes[first + i + lane];
-        else
-            for (int lane = 0; lane < MCV_FLOATS; lane++)
-                samples[lane] = words[first + i + lane];
-        mcv_vf_store(sums + i, mcv_vf_load(sums + i) + weight * __builtin_convertvector(samples, mcv_vf));
+        mcv_vf share = mcv_vf_load(shares + i), left = {0}, right = {0};
+        if (enlarges) { /* so the cells of these pixels lie within one vector */
+            mcv_vf_mask lanes = (mcv_vf_mask)mcv_vf_load((const float *)cells + i) - cells[i];
+            left = pick(mcv_vf_load(from + cells[i]), lanes);
+            right = pick(mcv_vf_load(from + cells[i] + 1), lanes);
+        } else {
+            for (int lane = 0; lane < MCV_FLOATS; lane++) {
+                left[lane] = from[cells[i + lane]];
+                right[lane] = from[cells[i + lane] + 1];
+            }
+        }
+        mcv_vf_store(to + i, left + share * (mcv_vf_select(share > 0, right, left) - left));
     }
 }
 
@@ -51,11 +51,23 @@ MCV_INLINE void store_part(void *to, const void *vector, size_t element_size, in
         memcpy(to, vector, left * element_size);
 }
 
-MCV_INLINE void store_probability(uint16_t *to, mcv_vf probability, int left)
+/* Compilers narrow well only by halves. */
+MCV_INLINE void store_samples(struct mcv_image *map, size_t at, mcv_vf_mask samples, int left)
+{
+    word_vector words = __builtin_convertvector(samples, word_vector);
+    byte_vector bytes = __builtin_convertvector(words, byte_vector);
+    if (map->depth == 8)
+        store_part(map->bytes + at, &bytes, 1, left);
+    else
+        store_part(map->words + at, &words, 2, left);
+}
+
+MCV_INLINE void store_probability(struct mcv_image *map, const struct mcv_score_row *row, int i, mcv_vf probability)
 {
     mcv_vf level = mcv_vf_min(mcv_vf_max(probability, (mcv_vf){0}), mcv_vf_all(1)) * 65535 + 0.5F;
-    word_vector words = __builtin_convertvector(__builtin_convertvector(level, mcv_vf_mask), word_vector);
-    store_part(to, &words, sizeof *to, left);
+    mcv_vf_mask samples = __builtin_convertvector(level, mcv_vf_mask);
+    store_samples(map, (size_t)row->y * map->width + row->x + i, map->depth == 8 ? MCV_NARROWED(samples) : samples,
+                  row->count - i);
 }
 
 MCV_INLINE mcv_vf highest(const struct mcv_score_row *row, int i, mcv_vf_mask *class)
@@ -76,12 +88,12 @@ static void best_class(const struct mcv_score_row *row, uint8_t *classes)
     for (int i = 0; i < row->count; i += MCV_FLOATS) {
         mcv_vf_mask class;
         highest(row, i, &class);
-        byte_vector bytes = __builtin_convertvector(class, byte_vector);
+        byte_vector bytes = __builtin_convertvector(__builtin_convertvector(class, word_vector), byte_vector);
         store_part(classes + i, &bytes, 1, row->count - i);
     }
 }
 
-static void class_probability(const struct mcv_score_row *row, int class, uint16_t *to)
+static void class_probability(const struct mcv_score_row *row, int class, struct mcv_image *map)
 {
     for (int i = 0; i < row->count; i += MCV_FLOATS) {
         mcv_vf_mask unused;
@@ -92,11 +104,11 @@ static void class_probability(const struct mcv_score_row *row, int class, uint16
             if (k == class)
                 own = weight;
         }
-        store_probability(to + i, own / sum, row->count - i);
+        store_probability(map, row, i, own / sum);
     }
 }
 
-static void edge_probability(const struct mcv_score_row *row, const float *calibration, uint16_t *to)
+static void edge_probability(const struct mcv_score_row *row, const float *calibration, struct mcv_image *map)
 {
     for (int i = 0; i < row->count; i += MCV_FLOATS) {
         mcv_vf place = mcv_vf_load(row->values + i) * (float)MCV_KNOTS_PER_UNIT + (MCV_CALIBRATION_KNOTS - 1) / 2.0F;
@@ -108,10 +120,10 @@ static void edge_probability(const struct mcv_score_row *row, const float *calib
             above[lane] = calibration[knot[lane] + 1];
         }
         mcv_vf share = place - __builtin_convertvector(knot, mcv_vf);
-        store_probability(to + i, below + share * (above - below), row->count - i);
+        store_probability(map, row, i, below + share * (above - below));
     }
 }
 
 const struct mcv_rows_kernels MCV_KERNELS_NAME(mcv_rows_kernels) = {
-    widen, add_samples, blend, best_class, class_probability, edge_probability,
+    stretch, blend, best_class, class_probability, edge_probability,
 };

@@ -1,4 +1,4 @@
-/* The loops along a row that lead into and out of a prediction. Rows of floats are read and written in whole vectors,
+/* The loops along a row that lead out of a prediction. Rows of floats are read and written in whole vectors,
  * so that a pixel gets the same bits wherever a tile starts. */
 #pragma once
 #include "base/isa.h"
@@ -13,18 +13,16 @@ struct mcv_score_row {
 };
 
 struct mcv_rows_kernels {
-    /* `count` pixels from number `first`, as 16-bit RGB. */
-    void (*widen)(uint16_t *rgb, const struct mcv_image *image, size_t first, size_t count);
-    /* Adds `weight` times `count` samples from number `first`, on the scale of 16 bits. */
-    void (*add_samples)(float *sums, const struct mcv_image *image, size_t first, size_t count, float weight);
+    /* to[i] is from[cells[i]], moved by shares[i] toward the next. If it `enlarges`, cells rise by at most 1. */
+    void (*stretch)(float *to, const float *from, const int *cells, const float *shares, size_t count, bool enlarges);
     /* a + share * (b - a) */
     void (*blend)(float *to, const float *a, const float *b, float share, size_t count);
 
     /* These write exactly row->count results. */
     void (*best_class)(const struct mcv_score_row *row, uint8_t *classes);
-    /* 65535 times the probability. */
-    void (*class_probability)(const struct mcv_score_row *row, int class, uint16_t *to);
-    void (*edge_probability)(const struct mcv_score_row *row, const float *calibration, uint16_t *to);
+    /* Into the row's place in a grey map. */
+    void (*class_probability)(const struct mcv_score_row *row, int class, struct mcv_image *map);
+    void (*edge_probability)(const struct mcv_score_row *row, const float *calibration, struct mcv_image *map);
 };
 
 MCV_KERNELS_DECLARE(struct mcv_rows_kernels, mcv_rows_kernels);

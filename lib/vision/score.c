@@ -142,7 +142,7 @@ static struct mcv_image *find_result(const struct marking *marking, const struct
     if (!scoring->model)
         result = deep_grey(image, err);
     else if (edges)
-        result = mcv_predict_probability(scoring->model, 0, image, &marking->workspaces[worker], err);
+        result = mcv_predict_probability(scoring->model, 0, 16, image, &marking->workspaces[worker], err);
     else
         result = mcv_predict_labels(scoring->model, image, &marking->workspaces[worker], err);
     mcv_image_free(image);

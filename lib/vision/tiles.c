@@ -5,7 +5,6 @@
 #include <math.h>
 #include <omp.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/parallel.h"
 #include "vision/learner.h"
@@ -164,21 +163,16 @@ static const float *stretched_line(const struct prediction *run, struct tile *ti
     if (tile->line_cells[cell % 2] == cell)
         return line;
     tile->line_cells[cell % 2] = cell;
-    size_t cells = tile->across.cells, count = tile->across.pixels;
+    size_t cells = tile->across.cells;
     for (int k = 0; k < mcv_model_outputs(run->model); k++) {
         const float *from = tile->scores + ((size_t)k * tile->down.cells + cell - tile->down.first_cell) * cells;
         float *to = line + k * tile->pitch;
         if (run->model->absent[k])
-            for (size_t i = 0; i < count; i++)
+            for (size_t i = 0; i < tile->pitch; i++)
                 to[i] = MCV_IMPOSSIBLE;
-        else if (run->across.step == 1)
-            memcpy(to, from + tile->left_cells[0], count * sizeof *to);
         else
-            for (size_t i = 0; i < count; i++) {
-                const float *left = from + tile->left_cells[i];
-                to[i] = *left + tile->right_shares[i] * (left[tile->right_shares[i] > 0] - *left);
-            }
-        memset(to + count, 0, (tile->pitch - count) * sizeof *to);
+            MCV_KERNELS(mcv_rows_kernels)
+                ->stretch(to, from, tile->left_cells, tile->right_shares, tile->pitch, run->across.step <= 1);
     }
     return line;
 }
@@ -186,9 +180,10 @@ static const float *stretched_line(const struct prediction *run, struct tile *ti
 static void emit_rows(const struct prediction *run, struct tile *tile)
 {
     const struct mcv_rows_kernels *kernels = MCV_KERNELS(mcv_rows_kernels);
-    for (int i = 0; i < tile->across.pixels; i++)
-        tile->left_cells[i] =
-            locate(&run->across, tile->across.first_pixel + i, &tile->right_shares[i]) - tile->across.first_cell;
+    for (int i = 0; i < (int)tile->pitch; i++) {
+        int pixel = tile->across.first_pixel + MCV_MIN(i, tile->across.pixels - 1);
+        tile->left_cells[i] = locate(&run->across, pixel, &tile->right_shares[i]) - tile->across.first_cell;
+    }
     struct mcv_score_row row = {tile->across.first_pixel, tile->down.first_pixel, tile->across.pixels,
                                 mcv_model_outputs(run->model), .pitch = tile->pitch};
     for (; row.y < tile->down.first_pixel + tile->down.pixels; row.y++) {

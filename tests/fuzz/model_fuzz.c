@@ -17,7 +17,7 @@ static void use(const struct mcv_model *model, int width, int height, struct mcv
     struct mcv_workspace *workspace = mcv_workspaces_new(1, err);
     for (int i = 0; i < 3 * width * height; i++)
         image->words[i] = 7919 * i;
-    mcv_image_free(mcv_predict_probability(model, 0, image, workspace, err));
+    mcv_image_free(mcv_predict_probability(model, 0, 16, image, workspace, err));
     struct mcv_image *map = model->task == MCV_LABELS ? mcv_predict_labels(model, image, workspace, err) : NULL;
     for (int i = 0; map && i < width * height; i++)
         if (map->bytes[i] >= model->classes.count)

@@ -169,7 +169,7 @@ START_TEST(edge_models_are_calibrated)
     assert_made(model);
     struct mcv_workspace *workspace = mcv_workspaces_new(1, &err);
     struct mcv_image *map =
-        mcv_predict_probability(model, 0, &(struct mcv_image){SIDE, SIDE, 3, 16, .words = rgb}, workspace, &err);
+        mcv_predict_probability(model, 0, 16, &(struct mcv_image){SIDE, SIDE, 3, 16, .words = rgb}, workspace, &err);
     for (int band = 0; band < SIDE; band += 40) {
         double error = 0;
         for (int x = band; x < band + 40; x++)

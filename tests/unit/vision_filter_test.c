@@ -124,7 +124,7 @@ START_TEST(tiles_give_the_bits_of_the_whole)
             model->view.size = (int)(sqrt(21.0 * length) * (_i % 2 ? 0.85 : 1.3));
         for (int i = 0; i < 2; i++) {
             workspace->tile = i ? length / 6 : 2 * length;
-            assert_made(maps[i] = mcv_predict_probability(model, 1, image, workspace, &err));
+            assert_made(maps[i] = mcv_predict_probability(model, 1, 16, image, workspace, &err));
         }
         ck_assert_msg(memcmp(maps[0]->words, maps[1]->words, 2 * mcv_image_pixels(image)) == 0, "%s", builtin->name);
         mcv_image_free(maps[0]);
