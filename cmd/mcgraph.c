@@ -49,6 +49,7 @@ int main(int argc, char **argv)
     if (r.page.format > 0 && mcv_cli_output(&cli, &err) &&
         mcv_draw_tables(&cli.job, cli.operands, cli.operand_count, &r, cli.output, &err))
         mcv_cli_discard_output(&cli);
+    mcv_fonts_release();
     free(r.ys.items);
     free(r.curves.items);
     return mcv_cli_finish(&cli, &err);

@@ -95,7 +95,7 @@ int mcv_build_focus(struct mcv_build *b, struct mcv_axis *axis, struct mcv_field
     axis->high = fmax(axis->high, all ? spread->most : spread->high);
     axis->settled = true;
     if (!all && spread->outside > (b->sheet->weights ? 1e-3 : 0))
-        mcv_chart_remark(b->chart, "%.2g%% of %.60s lies beyond its axis (%.3g to %.3g).", 100 * spread->outside,
+        mcv_chart_remark(b->chart, "%.2g%% of %.60s is off the axis: it runs from %.4g to %.4g.", 100 * spread->outside,
                          mcv_field_label(field), spread->least, spread->most);
     return 0;
 }

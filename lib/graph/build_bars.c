@@ -222,7 +222,9 @@ int mcv_build_bars(struct mcv_build *b, struct mcv_rows rows)
     mcv_build_tile(b, panels);
     double pitch = bars.slots > 1 ? 8 + 9 * (double)bars.slots : bars.count > 12 ? 15 : 26;
     if (bars.across)
-        chart->panel_height = fmin(70 + pitch * (double)bars.count, 900);
+        chart->panel_height = fmin((b->plan.panel == b->plan.x && !mcv_sheet_find(b->sheet, "stderr") ? 40 : 70) +
+                                       pitch * (double)bars.count,
+                                   900);
     chart->shared_y = bars.across && panels > 1;
     return 0;
 }

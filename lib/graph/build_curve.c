@@ -86,10 +86,22 @@ static int add_curve(struct mcv_build *b, struct mcv_panel *panel, struct mcv_cu
     return fit && fit->whole && count <= 100 ? mcv_build_add(b, panel, &line) : 0;
 }
 
+/* Among several histograms, a formula in one of their variables is for that one alone. */
+static bool is_for_another(const struct mcv_plan *plan, const char *formula, const char *variable)
+{
+    for (size_t i = 0; i < plan->y_count && !mcv_formula_has_name(formula, variable); i++)
+        if (mcv_formula_has_name(formula, plan->ys[i]->name))
+            return plan->apart;
+    return false;
+}
+
 int mcv_add_curves(struct mcv_build *b, struct mcv_panel *panel, const char *variable, const struct mcv_curve_fit *fit)
 {
     for (size_t i = 0; i < b->request->curves.count; i++) {
-        struct mcv_curve *curve = mcv_curve_new(b->job, b->request->curves.items[i].value, variable, b->err);
+        const char *formula = b->request->curves.items[i].value;
+        if (fit && is_for_another(&b->plan, formula, variable))
+            continue;
+        struct mcv_curve *curve = mcv_curve_new(b->job, formula, variable, b->err);
         int result = curve ? add_curve(b, panel, curve, i, fit) : -1;
         mcv_curve_free(curve);
         if (result)

@@ -10,7 +10,9 @@ struct bins {
     size_t count;
     double start, width;
     double low, high; /* the values that they take in */
-    bool logarithmic, units;
+    bool logarithmic;
+    bool units; /* each stands for one value, so its height is a share and not a density */
+    bool lone;  /* there is only one value */
     double *edges;
 };
 
@@ -49,6 +51,7 @@ static void size_bins(const struct mcv_build *b, struct bins *bins, const struct
         count = 1;
         bins->width = fabs(low) > 1e-290 ? fabs(low) / 50 : 1;
         bins->start = low - bins->width / 2;
+        bins->lone = true;
     }
     bins->count = (size_t)count;
 }
@@ -100,7 +103,7 @@ static const char *height_label(const struct mcv_build *b, const struct bins *bi
 {
     if (counts)
         return b->sheet->weights ? "weight" : "count";
-    return bins->units ? "share" : bins->logarithmic ? "density per decade" : "density";
+    return bins->units || bins->lone ? "share" : bins->logarithmic ? "density per decade" : "density";
 }
 
 struct histogram {
@@ -126,7 +129,8 @@ static int add_series(struct mcv_build *b, struct histogram *h, const struct mcv
     double whole = b->plan.stacked ? h->total : total;
     for (size_t i = 0; i < bins->count; i++) {
         h->seen += first ? heights[i] : 0;
-        heights[i] = h->base[i] + (h->counts || whole == 0 ? heights[i] : heights[i] / whole / bins->width);
+        heights[i] =
+            h->base[i] + (h->counts || whole == 0 ? heights[i] : heights[i] / whole / (bins->lone ? 1 : bins->width));
     }
     struct mcv_layer layer = {MCV_MARK_BINS,
                               series->name,
@@ -137,7 +141,7 @@ static int add_series(struct mcv_build *b, struct histogram *h, const struct mcv
                               .colour = series->colour,
                               .opacity = crowded && !b->plan.stacked ? 0.16 : 0,
                               .across = h->style == MCV_BINS_BESIDE,
-                              .beside = bins->units && !crowded};
+                              .beside = (bins->units || bins->lone) && !crowded};
     if (b->plan.stacked)
         h->base = heights;
     return h->style == MCV_BINS_ALONE ? mcv_build_add(b, h->panel, &layer)
@@ -183,10 +187,13 @@ static int start_histogram(struct mcv_build *b, struct histogram *h, struct mcv_
     const struct mcv_groups *groups = b->plan.colour ? mcv_groups_of(b->sheet, b->plan.colour, b->err) : NULL;
     if (b->plan.colour && !groups)
         return -1;
-    double share = (double)rows.count / (double)b->sheet->row_count / (groups ? (double)groups->count : 1);
+    double share = (double)rows.count / (double)b->sheet->row_count / (groups ? sqrt((double)groups->count) : 1);
     h->counts = b->request->counts || values->scale == MCV_SCALE_DATES || values->scale == MCV_SCALE_TIMES;
     if (make_bins(b, &h->bins, values, h->field, beside ? &b->request->y_axis : &b->request->x_axis, share, h->style))
         return -1;
+    h->counts |= h->bins.width > 1e290; /* a density would underflow */
+    if (h->bins.count == 1 && values->scale == MCV_SCALE_LINEAR)
+        mcv_axis_include(values, (double[]){h->bins.start - 2 * h->bins.width, h->bins.start + 3 * h->bins.width}, 2);
     if (h->style == MCV_BINS_ALONE) {
         h->panel->y.label = height_label(b, &h->bins, h->counts);
         h->panel->y.whole = h->counts && !b->sheet->weights;
@@ -210,14 +217,11 @@ int mcv_add_histogram(struct mcv_build *b, struct mcv_field *field, struct mcv_r
     struct histogram h = {.panel = start_panel(b, field, style), .field = field, .style = style};
     if (!h.panel || start_histogram(b, &h, rows) || add_variable(b, &h, rows, 0, false))
         return -1;
-    if (style == MCV_BINS_BESIDE) /* the trace's axis is the one that is labelled */
-        for (struct mcv_panel *trace = b->chart->first; trace; trace = trace->next)
-            if (trace->next == h.panel)
-                trace->y.low = h.panel->y.low, trace->y.high = h.panel->y.high;
+
     return finish_histogram(b, &h);
 }
 
-/* Several variables in one panel, and in the same bins. */
+/* Several variables in one panel, each in the bins that suit it. */
 static int add_overlaid(struct mcv_build *b, struct mcv_rows rows)
 {
     const struct mcv_plan *plan = &b->plan;

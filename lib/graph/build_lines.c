@@ -75,7 +75,7 @@ int mcv_build_line(struct mcv_build *b, struct mcv_rows rows)
     for (size_t i = 0; i < plan->y_count; i++) {
         if ((!panel || !overlaid) && !(panel = mcv_build_panel(b, plan->x, plan->ys[i])))
             return -1;
-        if (overlaid)
+        if (overlaid || (plan->label && !b->request->ys.count))
             panel->y.label = plan->label, panel->y.whole = false;
         if (add_variable(b, panel, rows, i) ||
             ((!overlaid || i + 1 == plan->y_count) && mcv_add_curves(b, panel, plan->x->name, NULL)))
@@ -117,7 +117,7 @@ static int add_paths(struct mcv_build *b, struct mcv_panel *panel, const struct 
                                  x ? mcv_build_values(b, x, rows) : count_rows(b, rows.count),
                                  mcv_build_values(b, y, rows),
                                  .colour = b->backdrop && count == 1 ? mcv_group_colour(1, false) : series[i].colour,
-                                 .opacity = count > 1 && rows.count > 200 && width == 0 ? 0.7 : 0,
+                                 .opacity = count > 1 && rows.count > 200 && width == 0 ? 0.8 : 0,
                                  .size = width == 0 && rows.count > 200 ? 0.5 : width,
                                  .beside = rows.count <= MOST_DOTTED && width == 0};
         if (!line.x || !line.y)
@@ -138,7 +138,10 @@ static int add_trace(struct mcv_build *b, struct mcv_field *field, struct mcv_ro
         return mcv_add_curves(b, panel, b->plan.x->name, NULL);
     panel->x.label = b->sheet->chains ? "iteration" : "row";
     panel->x.whole = panel->x.tight_low = panel->x.tight_high = true;
-    return mcv_add_histogram(b, field, rows, MCV_BINS_BESIDE);
+    if (mcv_add_histogram(b, field, rows, MCV_BINS_BESIDE))
+        return -1;
+    panel->y.low = panel->next->y.low, panel->y.high = panel->next->y.high;
+    return 0;
 }
 
 int mcv_build_trace(struct mcv_build *b, struct mcv_rows rows)

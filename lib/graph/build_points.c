@@ -1,5 +1,6 @@
 /* Scatters, pairs and clouds of particles. */
 #include <math.h>
+#include <string.h>
 
 #include "graph/build.h"
 
@@ -98,6 +99,17 @@ static int add_points(struct mcv_build *b, struct mcv_panel *panel, struct mcv_f
     return mcv_build_add(b, panel, &points);
 }
 
+/* Columns x and y of like extent are taken for a plane, where a circle should look round. */
+static bool is_plane(const struct mcv_build *b, const struct mcv_panel *panel)
+{
+    const struct mcv_chart_request *request = b->request;
+    double ratio = (panel->y.high - panel->y.low) / (panel->x.high - panel->x.low);
+    return !strcmp(b->plan.x->name, "x") && !strcmp(b->plan.ys[0]->name, "y") && b->plan.y_count == 1 &&
+           panel->x.scale == MCV_SCALE_LINEAR && panel->y.scale == MCV_SCALE_LINEAR && ratio > 0.7 && ratio < 1.25 &&
+           !request->x_axis.has_low && !request->x_axis.has_high && !request->y_axis.has_low &&
+           !request->y_axis.has_high && !request->curves.count;
+}
+
 int mcv_build_scatter(struct mcv_build *b, struct mcv_rows rows)
 {
     const struct mcv_plan *plan = &b->plan;
@@ -118,6 +130,7 @@ int mcv_build_scatter(struct mcv_build *b, struct mcv_rows rows)
         if (add_points(b, panel, plan->x, plan->ys[i], rows, points) ||
             ((!overlaid || i + 1 == plan->y_count) && mcv_add_curves(b, panel, plan->x->name, NULL)))
             return -1;
+        panel->equal |= is_plane(b, panel);
     }
     return 0;
 }
@@ -167,17 +180,15 @@ int mcv_build_pairs(struct mcv_build *b, struct mcv_rows rows)
     return 0;
 }
 
-/* Spreads each step's particles across the stretch of x that is nearer to it than to another step. */
+/* Spreads each step's particles across a strip. */
 static const double *spread_steps(struct mcv_build *b, const struct mcv_groups *steps, struct mcv_rows rows)
 {
-    double *x = mcv_build_alloc(b, rows.count, sizeof *x);
-    for (size_t i = 0; x && i < rows.count; i++) {
-        size_t step = steps->codes[mcv_row_at(rows, i)];
-        double before = step ? steps->values[step] - steps->values[step - 1] : NAN;
-        double after = step + 1 < steps->count ? steps->values[step + 1] - steps->values[step] : NAN;
-        double breadth = steps->count > 1 ? fmin(before, after) : 1;
-        x[i] = steps->values[step] + (steps->count > 60 ? 1 : 0.6) * breadth * jitter(i, 0.6180339887498949);
-    }
+    double *x = mcv_build_alloc(b, rows.count, sizeof *x), breadth = steps->count > 1 ? INFINITY : 1;
+    for (size_t step = 1; step < steps->count; step++)
+        breadth = fmin(breadth, steps->values[step] - steps->values[step - 1]);
+    breadth *= steps->count > 60 ? 1 : 0.6;
+    for (size_t i = 0; x && i < rows.count; i++)
+        x[i] = b->plan.x->values[mcv_row_at(rows, i)] + breadth * jitter(i, 0.6180339887498949);
     return x;
 }
 

@@ -1,12 +1,6 @@
 #include "graph/canvas.h"
 
 #include <math.h>
-#include <string.h>
-#include <wchar.h>
-
-enum { LONGEST_TEXT = 1024 };
-#define ELLIPSIS "\u2026"
-#define REPLACEMENT "\ufffd"
 
 int mcv_cairo_check(cairo_status_t status, struct mcv_error *err)
 {
@@ -61,6 +55,14 @@ double mcv_canvas_snap(const struct mcv_canvas *canvas, double position)
     return round(position * canvas->scale) / canvas->scale;
 }
 
+struct mcv_pixels mcv_pixels_new(cairo_format_t format, int width, int height)
+{
+    cairo_surface_t *surface = cairo_image_surface_create(format, width, height);
+    cairo_surface_flush(surface);
+    return (struct mcv_pixels){surface, (uint32_t *)cairo_image_surface_get_data(surface),
+                               cairo_image_surface_get_stride(surface) / sizeof(uint32_t)};
+}
+
 int mcv_canvas_stretch(const struct mcv_canvas *canvas, cairo_surface_t *image, struct mcv_box box,
                        cairo_filter_t filter, struct mcv_error *err)
 {
@@ -82,82 +84,6 @@ int mcv_canvas_stretch(const struct mcv_canvas *canvas, cairo_surface_t *image, 
     }
     cairo_surface_destroy(image);
     return result;
-}
-
-/* Cairo stops for good at anything but valid UTF-8, and counts Unicode's noncharacters as invalid. */
-static bool is_printable(wchar_t c)
-{
-    return c >= ' ' && (c < 0x7f || c >= 0xa0) && c <= 0x10ffff && (c < 0xfdd0 || c > 0xfdef) && (c & 0xfffe) != 0xfffe;
-}
-
-static void copy_printable(const struct mcv_canvas *canvas, const char *text, char to[LONGEST_TEXT])
-{
-    const char *end = to + LONGEST_TEXT - 12;
-    for (size_t left = strnlen(text, 2 * (size_t)LONGEST_TEXT); left && to < end;) {
-        wchar_t c = 0;
-        char *from = (char *)text, *decoded = (char *)&c;
-        size_t rest = left, room = sizeof c;
-        iconv(canvas->decoder, &from, &rest, &decoded, &room);
-        size_t length = room ? 1 : left - rest;
-        to = is_printable(c) ? mempcpy(to, text, length)
-                             : stpcpy(to, c && c < 128 && strchr("\t\n\r", c) ? " " : REPLACEMENT);
-        text += length, left -= length;
-    }
-    *to = '\0';
-}
-
-static double advance_of(cairo_t *cairo, const char *text)
-{
-    cairo_text_extents_t extents;
-    cairo_text_extents(cairo, text, &extents);
-    return extents.x_advance;
-}
-
-/* Sets the font, leaves in `shown` what fits of the text, and returns its width. */
-static double prepare(const struct mcv_canvas *canvas, const char *text, struct mcv_writing writing,
-                      char shown[LONGEST_TEXT])
-{
-    copy_printable(canvas, canvas->font, shown);
-    cairo_select_font_face(canvas->cairo, shown, CAIRO_FONT_SLANT_NORMAL,
-                           writing.bold ? CAIRO_FONT_WEIGHT_BOLD : CAIRO_FONT_WEIGHT_NORMAL);
-    cairo_set_font_size(canvas->cairo, writing.size);
-    copy_printable(canvas, text, shown);
-    double width = advance_of(canvas->cairo, shown);
-    /* The middle gives way, since names often differ only at their ends. */
-    char whole[LONGEST_TEXT];
-    size_t length = strlen(shown);
-    memcpy(whole, shown, length + 1);
-    for (size_t kept = length; writing.room != 0 && width > writing.room + 1e-6 && kept;) {
-        kept = (size_t)fmax(fmin((double)kept * writing.room / width, (double)kept - 1), 0);
-        size_t head = (kept + 1) / 2, tail = length - kept / 2;
-        while (head && (whole[head] & 0xc0) == 0x80)
-            head--;
-        while ((whole[tail] & 0xc0) == 0x80)
-            tail++;
-        memcpy(stpcpy(shown + head, ELLIPSIS), whole + tail, length - tail + 1);
-        width = advance_of(canvas->cairo, shown);
-    }
-    return width;
-}
-
-double mcv_canvas_measure(const struct mcv_canvas *canvas, const char *text, struct mcv_writing writing)
-{
-    char shown[LONGEST_TEXT];
-    return prepare(canvas, text, writing, shown);
-}
-
-void mcv_canvas_write(const struct mcv_canvas *canvas, const char *text, double x, double y, struct mcv_writing writing)
-{
-    const double capital_height = 0.73;
-    char shown[LONGEST_TEXT];
-    double width = prepare(canvas, text, writing, shown);
-    cairo_save(canvas->cairo);
-    cairo_translate(canvas->cairo, x, y);
-    cairo_rotate(canvas->cairo, writing.angle);
-    cairo_move_to(canvas->cairo, -writing.along * width, (1 - writing.down) * capital_height * writing.size);
-    cairo_show_text(canvas->cairo, shown);
-    cairo_restore(canvas->cairo);
-    cairo_new_path(canvas->cairo);
 }
 
 double mcv_view_x(const struct mcv_view *view, double x)

@@ -34,6 +34,14 @@ int mcv_cairo_check(cairo_status_t status, struct mcv_error *err) MCV_MUST_USE;
 void mcv_canvas_colour(const struct mcv_canvas *canvas, uint32_t colour, double opacity);
 /* The nearest edge between pixels, where a line of one point is sharp. */
 double mcv_canvas_snap(const struct mcv_canvas *canvas, double position);
+/* An image surface for the caller to fill: `data` is NULL if there was no memory, which stretching it reports. */
+struct mcv_pixels {
+    cairo_surface_t *surface;
+    uint32_t *data;
+    size_t stride; /* in pixels */
+};
+
+struct mcv_pixels mcv_pixels_new(cairo_format_t format, int width, int height);
 /* Stretches an image surface over the box, whose sides may be negative, and destroys it. */
 int mcv_canvas_stretch(const struct mcv_canvas *canvas, cairo_surface_t *image, struct mcv_box box,
                        cairo_filter_t filter, struct mcv_error *err) MCV_MUST_USE;
@@ -43,7 +51,6 @@ struct mcv_writing {
     double along, down; /* the part of the text that is at the place: 0 its start or top, 1 its end or foot */
     double room;        /* longer text is cut short; 0 for no limit */
     double angle;
-    bool bold;
 };
 
 /* Text is UTF-8. Bytes that are not, and control characters, show as a replacement mark. */

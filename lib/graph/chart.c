@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "graph/colour.h"
 #include "table/writer.h"
 
 void mcv_chart_release(struct mcv_chart *chart)
@@ -71,12 +72,17 @@ int mcv_chart_add_key(struct mcv_chart *chart, const struct mcv_layer *layer, st
     struct mcv_key **end = &chart->keys;
     if (!layer->name)
         return 0;
-    for (; *end; end = &(*end)->next)
-        if (!strcmp((*end)->look.name, layer->name))
+    for (const struct mcv_key *key = chart->keys; key; key = key->next)
+        if (!strcmp(key->look.name, layer->name))
             return 0;
-    if (!(*end = mcv_pool_alloc(&chart->pool, 1, sizeof **end, err)))
+    /* Grey entries explain the marks of every group, so they follow the groups. */
+    while (*end && ((*end)->look.colour != MCV_GREY || layer->colour == MCV_GREY))
+        end = &(*end)->next;
+    struct mcv_key *key = mcv_pool_alloc(&chart->pool, 1, sizeof *key, err);
+    if (!key)
         return -1;
-    (*end)->look = *layer;
+    *key = (struct mcv_key){*layer, *end};
+    *end = key;
     return 0;
 }
 

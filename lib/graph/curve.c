@@ -26,8 +26,7 @@ static size_t name_length(const char *text)
     return length;
 }
 
-/* As a variable, and not as a function. */
-static bool has_name(const char *formula, const char *name)
+bool mcv_formula_has_name(const char *formula, const char *name)
 {
     for (const char *word = formula; *word; word += MCV_MAX(name_length(word), 1)) {
         size_t length = name_length(word);
@@ -44,7 +43,8 @@ struct mcv_curve *mcv_curve_new(struct mcv_job *job, const char *formula, const 
     if (!curve)
         return NULL;
     curve->operands[0] = formula;
-    curve->operands[1] = curve->range = mcv_format(err, "%s=-inf:inf", has_name(formula, column) ? column : "x");
+    curve->operands[1] = curve->range =
+        mcv_format(err, "%s=-inf:inf", mcv_formula_has_name(formula, column) ? column : "x");
     if (curve->range)
         curve->program = mcv_program_load(job, &curve->arguments, curve->operands, 2, MCV_FOR_SAMPLING, err);
     if (curve->program && curve->program->value_count > 1)

@@ -6,6 +6,9 @@
 
 struct mcv_curve;
 
+/* As a variable, and not as a function. */
+bool mcv_formula_has_name(const char *formula, const char *name);
+
 /* The variable is `column` if the formula has that name, and otherwise x. The formula must outlast the curve. */
 struct mcv_curve *mcv_curve_new(struct mcv_job *job, const char *formula, const char *column,
                                 struct mcv_error *err) MCV_MUST_USE;

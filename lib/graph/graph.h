@@ -64,3 +64,5 @@ int mcv_page_format_of(const char *path, struct mcv_error *err) MCV_MUST_USE;
 int mcv_draw_tables(struct mcv_job *job, const char *const *paths, size_t count,
                     const struct mcv_chart_request *request, struct mcv_output *output,
                     struct mcv_error *err) MCV_MUST_USE;
+/* Frees what cairo and fontconfig keep, for the sake of leak checkers. Nothing else may be using either. */
+void mcv_fonts_release(void);

@@ -39,10 +39,12 @@ static size_t list_distinct(const double *values, size_t row_count, double *sort
     return count;
 }
 
-bool mcv_field_has_few_values(const struct mcv_sheet *sheet, const struct mcv_field *field, size_t most)
+size_t mcv_field_variety(const struct mcv_sheet *sheet, struct mcv_field *field)
 {
-    double sorted[64];
-    return list_distinct(field->values, sheet->row_count, sorted, most) <= most;
+    double sorted[MCV_FEW_VALUES];
+    if (!field->variety)
+        field->variety = list_distinct(field->values, sheet->row_count, sorted, MCV_FEW_VALUES);
+    return field->variety;
 }
 
 const char *mcv_field_spell(const struct mcv_field *field, double value, int digits, struct mcv_pool *pool,

@@ -2,7 +2,7 @@
 #pragma once
 #include "graph/sheet.h"
 
-enum { MCV_MAX_GROUPS = 100000 };
+enum { MCV_MAX_GROUPS = 100000, MCV_FEW_VALUES = 64 };
 
 struct mcv_groups {
     size_t count;
@@ -22,8 +22,8 @@ static inline size_t mcv_row_at(struct mcv_rows rows, size_t i)
     return rows.index ? rows.index[i] : rows.first + i;
 }
 
-/* Whether the field has no more than `most` distinct values, which is at most 64. */
-bool mcv_field_has_few_values(const struct mcv_sheet *sheet, const struct mcv_field *field, size_t most);
+/* The number of distinct values, or MCV_FEW_VALUES + 1 if there are more. */
+size_t mcv_field_variety(const struct mcv_sheet *sheet, struct mcv_field *field);
 /* The sheet owns the result. */
 const struct mcv_groups *mcv_groups_of(struct mcv_sheet *sheet, struct mcv_field *field,
                                        struct mcv_error *err) MCV_MUST_USE;

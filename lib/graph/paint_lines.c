@@ -111,6 +111,8 @@ void mcv_line_paint(const struct mcv_layer *layer, const struct mcv_view *view, 
     mcv_canvas_colour(canvas, layer->colour, layer->opacity > 0 ? layer->opacity : 1);
     cairo_set_line_width(cairo, width);
     cairo_set_line_join(cairo, width > 1 ? CAIRO_LINE_JOIN_ROUND : CAIRO_LINE_JOIN_BEVEL);
+    if (width < 1 && !canvas->vector)
+        cairo_set_antialias(cairo, CAIRO_ANTIALIAS_FAST);
     cairo_set_dash(cairo, (double[]){5, 3}, layer->dashed ? 2 : 0, 0);
     for (size_t i = 0; i <= layer->count; i++) {
         bool present = place_of(layer, view, i, place);

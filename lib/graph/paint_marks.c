@@ -155,16 +155,14 @@ static int paint_raster(const struct mcv_layer *layer, const struct mcv_view *vi
                                        view->box.top, view->box.height, canvas->scale);
     if (!across.count || !down.count)
         return 0;
-    cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_RGB24, (int)across.count, (int)down.count);
-    unsigned char *data = cairo_image_surface_get_data(image);
-    size_t stride = cairo_image_surface_get_stride(image);
-    for (size_t y = 0; data && y < down.count; y++)
+    struct mcv_pixels image = mcv_pixels_new(CAIRO_FORMAT_RGB24, (int)across.count, (int)down.count);
+    for (size_t y = 0; image.data && y < down.count; y++)
         for (size_t x = 0; x < across.count; x++)
-            ((uint32_t *)(data + y * stride))[x] = block_colour(layer, view->chart, width, &across, &down, x, y);
+            image.data[y * image.stride + x] = block_colour(layer, view->chart, width, &across, &down, x, y);
     struct mcv_box box = {across.from, down.from, across.to - across.from, down.to - down.from};
     bool coarse = fabs(box.width) * canvas->scale > (layer->image ? 6 : 1.5) * (double)across.count ||
                   (!layer->image && fabs(box.height) * canvas->scale > 1.5 * (double)down.count);
-    return mcv_canvas_stretch(canvas, image, box, coarse ? CAIRO_FILTER_NEAREST : CAIRO_FILTER_BILINEAR, err);
+    return mcv_canvas_stretch(canvas, image.surface, box, coarse ? CAIRO_FILTER_NEAREST : CAIRO_FILTER_BILINEAR, err);
 }
 
 /* Viewers blur a small raster, so a small matrix is made of rectangles. */

@@ -68,7 +68,6 @@ static void paint_markers(const struct mcv_layer *layer, const struct mcv_view *
  */
 struct cloud {
     int width, height, channels;
-    double scale;
     float *sums;
 };
 
@@ -135,7 +134,7 @@ static uint32_t with_opacity(uint32_t colour, float opacity)
     return pixel;
 }
 
-static void shade_cloud(const struct cloud *cloud, const struct mcv_layer *layer, bool dark, cairo_surface_t *image)
+static void shade_cloud(const struct cloud *cloud, const struct mcv_layer *layer, bool dark, struct mcv_pixels image)
 {
     float full = (float)full_cover(cloud), lone = layer->tones ? 0.55F : 0.35F;
     /* A stipple is opaque, unless it is so dense that all would be black. */
@@ -144,10 +143,8 @@ static void shade_cloud(const struct cloud *cloud, const struct mcv_layer *layer
     uint32_t deepest = mcv_colour_mix(layer->colour, dark ? MCV_WHITE : 0, layer->solid ? 0 : 0.6), colours[SHADES];
     for (int i = 0; i < SHADES; i++)
         colours[i] = mcv_colour_mix(layer->colour, deepest, fmax(2.0 * i / (SHADES - 1) - 1, 0));
-    unsigned char *data = cairo_image_surface_get_data(image);
-    size_t stride = cairo_image_surface_get_stride(image);
     const float *sums = cloud->sums;
-    for (int y = 0; data && y < cloud->height; y++)
+    for (int y = 0; image.data && y < cloud->height; y++)
         for (int x = 0; x < cloud->width; x++, sums += cloud->channels) {
             float cover = sums[0];
             if (cover <= 0)
@@ -159,7 +156,7 @@ static void shade_cloud(const struct cloud *cloud, const struct mcv_layer *layer
             uint32_t colour = layer->tones ? 0 : colours[(int)(depth * (SHADES - 1))];
             for (int c = 1; c < cloud->channels; c++)
                 colour = colour << 8 | MCV_MIN((uint32_t)(sums[c] / cover + 0.5F), 255);
-            ((uint32_t *)(data + y * stride))[x] = with_opacity(colour, opacity);
+            image.data[y * image.stride + x] = with_opacity(colour, opacity);
         }
 }
 
@@ -169,7 +166,7 @@ static int paint_cloud(const struct mcv_layer *layer, const struct mcv_view *vie
     struct mcv_box box = view->box;
     double scale = fmin(canvas->scale * (canvas->vector ? 2 : 1), MOST_CLOUD_SIDE / fmax(box.width, box.height));
     struct cloud cloud = {(int)fmax(round(box.width * scale), 1), (int)fmax(round(box.height * scale), 1),
-                          layer->tones ? 4 : 1, scale};
+                          layer->tones ? 4 : 1};
     size_t size = (size_t)cloud.width * cloud.height * cloud.channels;
     double *counts = mcv_alloc(size, sizeof *counts, err); /* a float stops counting at 16 million */
     cloud.sums = counts ? mcv_alloc(size, sizeof *cloud.sums, err) : NULL;
@@ -177,9 +174,9 @@ static int paint_cloud(const struct mcv_layer *layer, const struct mcv_view *vie
     if (cloud.sums) {
         count_points(&cloud, layer, view, counts);
         stamp_discs(&cloud, counts, fmax(radius_of(layer, view) * scale, 0.6));
-        cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, cloud.width, cloud.height);
+        struct mcv_pixels image = mcv_pixels_new(CAIRO_FORMAT_ARGB32, cloud.width, cloud.height);
         shade_cloud(&cloud, layer, view->chart->dark, image);
-        result = mcv_canvas_stretch(canvas, image, box, CAIRO_FILTER_BILINEAR, err);
+        result = mcv_canvas_stretch(canvas, image.surface, box, CAIRO_FILTER_BILINEAR, err);
     }
     free(counts);
     free(cloud.sums);

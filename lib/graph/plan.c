@@ -70,8 +70,9 @@ static bool is_variable(const struct mcv_plan *plan, const struct mcv_field *fie
 
 static void add_variable(struct mcv_plan *plan, struct mcv_field *field)
 {
-    if (!is_variable(plan, field))
+    if (!field->named)
         plan->ys[plan->y_count++] = field;
+    field->named = true;
 }
 
 /* Adds the column of this name, or the elements of the vector. */
@@ -153,27 +154,37 @@ static int apply_request(struct planning *p)
     return look_up_band(p);
 }
 
-/* Drops a recognised plan where the user asks for something else. */
+static bool names_other(const struct mcv_sheet *sheet, const char *name, const struct mcv_field *field)
+{
+    return name && match(sheet, name) != field;
+}
+
+/* Whether a recognised plan can take the options, or they ask for another chart altogether. */
+static bool suits_request(const struct planning *p)
+{
+    const struct mcv_chart_request *request = p->request;
+    const struct mcv_plan *plan = p->plan;
+    enum mcv_chart_kind kind = request->kind;
+    bool particles = plan->kind == MCV_CHART_PARTICLES;
+    bool fixed = (plan->kind > MCV_CHART_CURVE && !particles) || plan->pixels || plan->kind == MCV_CHART_MATRIX;
+    if (names_other(p->sheet, request->x, plan->x) || (fixed && request->ys.count) ||
+        (particles && (request->frames || request->over || request->panel)))
+        return false;
+    return !kind || kind == plan->kind ||
+           !(fixed || particles || kind == MCV_CHART_HIST || kind == MCV_CHART_PAIRS || kind == MCV_CHART_MATRIX);
+}
+
 static int recognise(const struct planning *p)
 {
     const struct mcv_chart_request *request = p->request;
     struct mcv_plan *plan = p->plan;
-    if (mcv_plan_recognise(plan, p->sheet, p->err))
+    if (look_up(p, request->x, &plan->x) || mcv_plan_recognise(plan, p->sheet, p->err))
         return -1;
-    bool named = request->x || request->ys.count, special = plan->kind > MCV_CHART_CURVE || plan->pixels;
-    bool other_kind = request->kind && request->kind != (int)plan->kind;
-    if (plan->kind == MCV_CHART_PARTICLES && !request->x && !request->frames && !request->over && !request->panel)
-        special = false;
-    else if (plan->kind == MCV_CHART_PARTICLES)
-        named = true;
-    if ((named && (special || plan->kind == MCV_CHART_MATRIX)) || (other_kind && special) ||
-        (other_kind && (request->kind == MCV_CHART_HIST || request->kind == MCV_CHART_PAIRS ||
-                        request->kind == MCV_CHART_MATRIX || plan->kind == MCV_CHART_PARTICLES))) {
-        bool placed = plan->pixels && (!request->x || !strcmp(request->x, "x")) &&
-                      (!request->ys.count || !strcmp(request->ys.items[0].value, "y"));
-        *plan = (struct mcv_plan){.ys = plan->ys, .pixels = placed, .stipple = placed && plan->stipple};
-        if (mcv_sheet_find(p->sheet, "confidence") && mcv_sheet_find(p->sheet, "frame"))
-            plan->colour = mcv_sheet_find(p->sheet, "id");
+    if (!suits_request(p)) {
+        bool placed = plan->pixels && !names_other(p->sheet, request->x, plan->x) &&
+                      !(request->ys.count && names_other(p->sheet, request->ys.items[0].value, plan->ys[0]));
+        struct mcv_field *ids = plan->kind == MCV_CHART_TRACKS ? mcv_sheet_find(p->sheet, "id") : NULL;
+        *plan = (struct mcv_plan){.colour = ids, .ys = plan->ys, .pixels = placed, .stipple = placed && plan->stipple};
     }
     if (request->kind)
         plan->kind = request->kind;
@@ -201,7 +212,7 @@ static int is_ordered(const struct planning *p, const struct mcv_field *field)
     for (size_t slot = 0; slot < SLOTS; slot++)
         last[slot] = NAN;
     for (size_t i = 0; i < MCV_COUNT(parts); i++)
-        if (parts[i] && i == 0 && !mcv_field_has_few_values(p->sheet, parts[i], 64))
+        if (parts[i] && i == 0 && mcv_field_variety(p->sheet, parts[i]) > MCV_FEW_VALUES)
             parts[i] = NULL;
         else if (parts[i] && !mcv_groups_of(p->sheet, parts[i], p->err))
             return -1;
@@ -354,6 +365,8 @@ static int guess_kind(const struct planning *p)
     int ordered = is_ordered(p, plan->x);
     if (ordered < 0)
         return -1;
+    if (!ordered && mcv_sheet_find(p->sheet, ".ess")) /* one state of a filter against another */
+        return MCV_CHART_TRACE;
     return has_margin(p) || (ordered && !curves && !plan->size && !p->sheet->weights) ? MCV_CHART_LINE
                                                                                       : MCV_CHART_SCATTER;
 }
@@ -404,11 +417,11 @@ static int arrange_variables(const struct planning *p)
         plan->stacked = true;
     if (plan->y_count < 2 || plan->apart || (plan->stacked && plan->kind == MCV_CHART_BAR))
         return 0;
-    int together = plan->colour                                       ? 0
-                   : p->chosen_ys                                     ? 1
-                   : plan->kind == MCV_CHART_INTERVAL                 ? 1
-                   : overlaid && !has_margin(p) && plan->y_count <= 8 ? are_comparable(p)
-                                                                      : 0;
+    int together = !plan->colour && !p->request->counts;
+    for (size_t i = 0; i < plan->y_count; i++)
+        together &= plan->ys[i]->type == plan->ys[0]->type && plan->ys[i]->type != MCV_FIELD_TEXT;
+    if (together && !p->chosen_ys && plan->kind != MCV_CHART_INTERVAL)
+        together = overlaid && !has_margin(p) ? are_comparable(p) : 0;
     plan->apart = !together || plan->y_count > MCV_GROUP_COLOURS;
     return together < 0 ? -1 : 0;
 }
@@ -466,7 +479,7 @@ static int check_field(const struct planning *p, const struct mcv_field *field, 
                         field->name);
     if (!labels && field->missing == p->sheet->row_count)
         return mcv_fail(p->err, MCV_BAD_INPUT, "%s: column %s has no values", p->sheet->source, field->name);
-    if (!labels && field->missing)
+    if (!labels && field->missing && p->plan->kind != MCV_CHART_RECALL)
         mcv_note(p->job, MCV_NOTE_WARNING, "%s is missing in %zu of %zu rows", field->name, field->missing,
                  p->sheet->row_count);
     return 0;

@@ -25,7 +25,8 @@ struct mcv_plan {
 int mcv_plan_make(struct mcv_plan *plan, struct mcv_sheet *sheet, const struct mcv_chart_request *request,
                   struct mcv_job *job, struct mcv_error *err) MCV_MUST_USE;
 
-/* If the sheet is the output of one of our tools, fills in the plan that suits it. `ys` has room for every field. */
+/* If the sheet is the output of one of our tools, fills in the plan that suits it. `ys` has room for every field, and
+ * `x` is the user's choice or NULL: a table with no axis of its own keeps it. */
 int mcv_plan_recognise(struct mcv_plan *plan, struct mcv_sheet *sheet, struct mcv_error *err) MCV_MUST_USE;
 
 /* The field named as `field` is, with a suffix; or NULL. */

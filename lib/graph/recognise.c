@@ -1,4 +1,5 @@
 /* The tables that our own tools write, known by their headers. */
+#include <math.h>
 #include <string.h>
 
 #include "graph/groups.h"
@@ -28,30 +29,56 @@ static void take_from(struct mcv_plan *plan, const struct mcv_sheet *sheet, size
     }
 }
 
+/* The column before `end` with the most values, if it has more than one, other than those that have a part. */
+static struct mcv_field *most_varied(const struct mcv_plan *plan, const struct mcv_sheet *sheet, size_t end)
+{
+    struct mcv_field *best = NULL;
+    for (size_t i = 0; i < end; i++) {
+        struct mcv_field *field = sheet->fields[i];
+        if (!field->derived && field != plan->x && field != plan->colour &&
+            mcv_field_variety(sheet, field) > (best ? mcv_field_variety(sheet, best) : 1))
+            best = field;
+    }
+    return best;
+}
+
+/* Of the constants that --each copied, the most varied runs along the axis, and others tell apart the rows that share
+ * a place on it. */
 static void plan_integrals(struct mcv_plan *plan, const struct mcv_sheet *sheet)
 {
-    struct mcv_field *name = plan->x;
+    struct mcv_field *name = mcv_sheet_find(sheet, "name");
+    size_t end = position_of(sheet, "name");
     plan->panel = name;
     plan->own_scales = true;
-    plan->x = NULL;
-    /* Of the constants that --each copied, the one with the most values runs along the axis. */
-    for (size_t i = 0, end = position_of(sheet, "name"); i < end; i++) {
-        struct mcv_field *field = sheet->fields[i];
-        if (field->derived || mcv_field_has_few_values(sheet, field, 1))
-            continue;
-        size_t most = 1;
-        while (plan->x && most < 64 && !mcv_field_has_few_values(sheet, plan->x, most))
-            most++;
-        bool richer = !plan->x || !mcv_field_has_few_values(sheet, field, most);
-        struct mcv_field *other = richer ? plan->x : field;
-        plan->x = richer ? field : plan->x;
-        if (other && !plan->colour && mcv_field_has_few_values(sheet, other, 12))
-            plan->colour = other;
-    }
+    if (!plan->x)
+        plan->x = most_varied(plan, sheet, end);
     if (!plan->x)
         plan->x = name;
-    else if (plan->x->type != MCV_FIELD_TEXT)
-        plan->kind = MCV_CHART_LINE;
+    if (plan->x == name)
+        return;
+    plan->kind = plan->x->type == MCV_FIELD_TEXT ? MCV_CHART_INTERVAL : MCV_CHART_LINE;
+    plan->label = name->levels.count == 1 ? name->levels.items[0] : NULL;
+    struct mcv_field *other = most_varied(plan, sheet, end);
+    size_t places = mcv_field_variety(sheet, plan->x) * name->levels.count;
+    if (!other || places >= sheet->row_count || mcv_field_variety(sheet, other) > MCV_FEW_VALUES)
+        return;
+    plan->colour = other;
+    if (name->levels.count == 1 && places * mcv_field_variety(sheet, other) < sheet->row_count)
+        plan->panel = most_varied(plan, sheet, end);
+}
+
+/* Variables of very different sizes get an axis each. */
+static void plan_summaries(struct mcv_plan *plan, const struct mcv_sheet *sheet)
+{
+    const double *means = plan->ys[0]->values, *sds = mcv_sheet_find(sheet, "sd")->values;
+    double low = INFINITY, high = -INFINITY, narrowest = INFINITY;
+    for (size_t row = 0; row < sheet->row_count; row++) {
+        low = fmin(low, means[row] - sds[row]), high = fmax(high, means[row] + sds[row]);
+        narrowest = sds[row] > 0 ? fmin(narrowest, sds[row]) : narrowest;
+    }
+    plan->colour = mcv_sheet_find(sheet, ".file");
+    plan->own_scales = sheet->row_count <= 12 && narrowest < (high - low) / 150;
+    plan->panel = plan->own_scales ? plan->x : NULL;
 }
 
 static void plan_filtered(struct mcv_plan *plan, const struct mcv_sheet *sheet)
@@ -131,11 +158,11 @@ static const struct known_table {
     void (*refine)(struct mcv_plan *plan, const struct mcv_sheet *sheet);
 } known_tables[] = {
     {"x y .pixel", MCV_CHART_SCATTER, "x", "y", plan_pixels},
-    {"name estimate stderr evals", MCV_CHART_INTERVAL, "name", "estimate", plan_integrals},
+    {"name estimate stderr evals", MCV_CHART_INTERVAL, NULL, "estimate", plan_integrals},
     {".step .ess .loglik", MCV_CHART_LINE, ".step", NULL, plan_filtered},
     {".step .log_weight", MCV_CHART_PARTICLES, ".step", NULL, plan_particles},
     {"frame id x y w h confidence", MCV_CHART_TRACKS, "x", "y", plan_pixels},
-    {"variable mean sd mcse", MCV_CHART_INTERVAL, "variable", "mean"},
+    {"variable mean sd mcse", MCV_CHART_INTERVAL, "variable", "mean", plan_summaries},
     {"state probability", MCV_CHART_BAR, "state", "probability"},
     {"property value", MCV_CHART_MATRIX, "property", NULL, plan_listing},
     {"index name colour", MCV_CHART_MATRIX, "index", NULL, plan_listing},
@@ -187,7 +214,8 @@ static bool is_raster(const struct mcv_sheet *sheet)
 static void adopt(struct mcv_plan *plan, const struct mcv_sheet *sheet, const struct known_table *known)
 {
     plan->kind = known->kind;
-    plan->x = mcv_sheet_find(sheet, known->x);
+    if (known->x)
+        plan->x = mcv_sheet_find(sheet, known->x);
     if (known->y)
         plan->ys[plan->y_count++] = mcv_sheet_find(sheet, known->y);
     if (known->refine)

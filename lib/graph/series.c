@@ -46,8 +46,7 @@ static uint32_t colour_of_group(const struct mcv_build *b, const struct mcv_grou
 
 static bool wants_ramp(const struct mcv_build *b)
 {
-    return b->plan.colour->type != MCV_FIELD_TEXT &&
-           !mcv_field_has_few_values(b->sheet, b->plan.colour, MCV_GROUP_COLOURS);
+    return b->plan.colour->type != MCV_FIELD_TEXT && mcv_field_variety(b->sheet, b->plan.colour) > MCV_GROUP_COLOURS;
 }
 
 int mcv_build_ramp(struct mcv_build *b, struct mcv_field *field)

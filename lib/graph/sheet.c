@@ -7,13 +7,13 @@
 #include "base/file.h"
 #include "table/samples.h"
 
-/* A column that starts with more numbers than this cannot turn out to be one of names. */
-enum { SPELLINGS_KEPT = 10000 };
+/* A column that starts with more numbers than its share of these cannot turn out to be one of names. */
+enum { ALL_SPELLINGS = 50000, LEAST_SPELLINGS = 64 };
 
 /* A field while it is read. */
 struct column {
     struct mcv_field *field;
-    size_t length, capacity, numbers, texts;
+    size_t length, capacity, numbers, texts, most_spellings;
     struct mcv_text spellings; /* of the first numbers, each followed by a NUL, in case they become levels */
     size_t stack;              /* the first of the columns that share its files */
     bool doubtful;
@@ -96,7 +96,7 @@ static int add_text(struct mcv_sheet *sheet, struct column *column, struct mcv_r
     if (!column->texts++ && mcv_reader_number(reader, position, &value, &objection)) {
         column->doubtful = mcv_reader_value(reader, position, &value) > MCV_VALUE_TEXT;
         if (!(field->objection = mcv_pool_adopt(&sheet->pool, mcv_strdup(objection.message, err), err)) ||
-            (column->numbers <= SPELLINGS_KEPT && turn_to_text(sheet, column, err)))
+            (column->numbers <= column->most_spellings && turn_to_text(sheet, column, err)))
             return -1;
     }
     return field->type == MCV_FIELD_TEXT ? append_level(sheet, column, mcv_reader_text(reader, position), err)
@@ -107,7 +107,7 @@ static int add_cell(struct mcv_sheet *sheet, struct column *column, struct mcv_r
                     struct mcv_error *err)
 {
     /* Trying a cell as a date is slow, and is not needed once a column is plainly one of names. */
-    if (column->texts > SPELLINGS_KEPT && !column->numbers) {
+    if (column->texts > column->most_spellings && !column->numbers) {
         const char *text = mcv_reader_text(reader, position);
         return text ? append_level(sheet, column, text, err) : append(column, NAN, err);
     }
@@ -120,8 +120,9 @@ static int add_cell(struct mcv_sheet *sheet, struct column *column, struct mcv_r
     column->numbers++;
     if (column->field->type == MCV_FIELD_TEXT)
         return append_level(sheet, column, mcv_reader_text(reader, position), err);
-    return column->numbers <= SPELLINGS_KEPT ? add_early_number(column, mcv_reader_text(reader, position), value, err)
-                                             : append(column, value, err);
+    return column->numbers <= column->most_spellings
+               ? add_early_number(column, mcv_reader_text(reader, position), value, err)
+               : append(column, value, err);
 }
 
 static int add_cells(struct mcv_sheet *sheet, struct column **columns, size_t width, struct mcv_reader *reader,
@@ -130,7 +131,7 @@ static int add_cells(struct mcv_sheet *sheet, struct column **columns, size_t wi
     const double *numbers = mcv_reader_numbers(reader);
     for (size_t i = 0; i < width; i++) {
         struct column *column = columns[i];
-        bool quick = numbers && column->numbers > SPELLINGS_KEPT && column->field->type != MCV_FIELD_TEXT;
+        bool quick = numbers && column->numbers > column->most_spellings && column->field->type != MCV_FIELD_TEXT;
         if (quick ? append(column, numbers[i], err) : add_cell(sheet, column, reader, i, err))
             return -1;
     }
@@ -145,7 +146,7 @@ static int add_columns(struct reading *reading, const char *const *names, size_t
         return -1;
     for (size_t i = 0; i < width; i++) {
         struct column *column = &reading->columns[first + i];
-        *column = (struct column){.stack = first};
+        *column = (struct column){.most_spellings = MCV_MAX(ALL_SPELLINGS / width, LEAST_SPELLINGS), .stack = first};
         if (mcv_names_add(&reading->names, names[i], &reading->sheet->pool, err) < 0 ||
             !(column->field = add_field(reading->sheet, reading->names.items[first + i], err)))
             return -1;
@@ -192,7 +193,7 @@ static void drop_warmup(struct reading *reading, struct column **matches, size_t
 {
     for (size_t i = 0; i < width; i++) {
         matches[i]->length = first;
-        matches[i]->numbers = MCV_MAX(matches[i]->numbers, (size_t)SPELLINGS_KEPT + 1); /* the spellings are stale */
+        matches[i]->most_spellings = 0, matches[i]->numbers++; /* the spellings are stale */
     }
     reading->weights.length = MCV_MIN(reading->weights.length, first);
     reading->chains.length = first;

@@ -17,10 +17,12 @@ struct mcv_field {
     /* Set if the cells are mostly numbers, or could be read in two ways: a message naming the first that is none. */
     const char *objection;
     bool derived; /* not a column of the files */
+    bool named;   /* by the user, as a variable */
 
     /* Worked out on first use. */
     struct mcv_spread *spreads[2]; /* on a linear and on a logarithmic axis */
     struct mcv_groups *groups;
+    size_t variety;
 };
 
 /* Starts zeroed. */

@@ -85,7 +85,7 @@ static void trim(struct mcv_spread *spread, const struct values *values, const d
     double low = sample[count / 100], high = sample[count - 1 - count / 100], core = high - low;
     if (!(core > 0) || (spread->count < LEAST_TO_TRIM && !values->weights))
         return;
-    double reach = values->weights ? 0.5 * core : 2 * core, margin = values->weights ? 0.25 * core : 0.1 * core;
+    double reach = values->weights ? 0.3 * core : 2 * core, margin = 0.1 * core;
     if (least < low - reach)
         low = values->weights ? fmax(sample[0], low - 2 * core) - margin : low - margin;
     else

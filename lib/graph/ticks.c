@@ -92,26 +92,39 @@ static void spell_number(char *text, double value, int last, bool scientific)
     append_power(text, exponent);
 }
 
-static void mark_linear(const struct ruler *ruler)
+/* Step number 3 p + i is 1, 2 or 5 times 10^p. */
+static double step_of(int number, int *power)
 {
     static const int multiples[] = {1, 2, 5};
+    *power = (int)floor(number / 3.0);
+    return multiples[number - 3 * *power] * pow(10, *power);
+}
+
+static bool mark_multiples(const struct ruler *ruler, int number)
+{
+    int power;
+    double step = step_of(number, &power), first = ceil(ruler->axis->low / step - 1e-9);
+    double largest = fmax(fabs(ruler->axis->low), fabs(ruler->axis->high));
+    bool scientific = largest >= 1e16 || largest < 1e-3 || (largest >= 1e6 && power >= 5);
+    ruler->ticks->count = 0;
+    char *text;
+    for (int k = 0; (text = add_tick(ruler, (first + k) * step + 0.0)); k++)
+        spell_number(text, (first + k) * step, power, scientific);
+    return labels_fit(ruler);
+}
+
+static void mark_linear(const struct ruler *ruler)
+{
     const struct mcv_axis *axis = ruler->axis;
-    double least_step = (axis->high / 2 - axis->low / 2) / ticks_wanted(ruler) * 2;
-    double largest = fmax(fabs(axis->low), fabs(axis->high));
-    least_step = fmax(least_step, axis->whole ? 1 : largest * 2e-16);
-    for (int power = (int)floor(log10(least_step)); power <= 308; power++)
-        for (size_t i = 0; i < MCV_COUNT(multiples); i++) {
-            double step = multiples[i] * pow(10, power), first = ceil(axis->low / step - 1e-9);
-            if (step < least_step)
-                continue;
-            bool scientific = largest >= 1e16 || largest < 1e-3 || (largest >= 1e6 && power >= 5);
-            ruler->ticks->count = 0;
-            char *text;
-            for (int k = 0; (text = add_tick(ruler, (first + k) * step + 0.0)); k++)
-                spell_number(text, (first + k) * step, power, scientific);
-            if (labels_fit(ruler))
-                return;
-        }
+    double finest = fmax(axis->whole ? 1 : 0, fmax(fabs(axis->low), fabs(axis->high)) * 2e-16);
+    double least_step = fmax((axis->high / 2 - axis->low / 2) / ticks_wanted(ruler) * 2, finest);
+    int number = 3 * (int)floor(log10(least_step)), power;
+    while (step_of(number, &power) < least_step)
+        number++;
+    while (!mark_multiples(ruler, number))
+        number++;
+    if (ruler->ticks->count < 3 && step_of(number - 1, &power) >= finest && !mark_multiples(ruler, number - 1))
+        mark_multiples(ruler, number);
 }
 
 /* Labels every `stride`-th power of ten, and those of its multiples that are bits of `labelled`. */
@@ -136,7 +149,7 @@ static void mark_logarithmic(const struct ruler *ruler)
         return;
     }
     mark_decades(ruler, 1, 1 << 1 | 1 << 2 | 1 << 5);
-    if (decades < 2.5 && labels_fit(ruler))
+    if (decades < 3 && labels_fit(ruler))
         return;
     for (int stride = (int)ceil(decades / 12); stride < 700; stride++) {
         mark_decades(ruler, stride, 1 << 1);
@@ -152,7 +165,7 @@ static void add_moment(const struct ruler *ruler, double seconds, const char *fo
     if (!text)
         return;
     /* The first label, and each that starts a new year or day, says which. */
-    bool starts = ruler->ticks->count == 1 || (strchr(format, 'H') ? fmod(seconds, DAY) == 0 : date.tm_yday == 0);
+    bool starts = ruler->ticks->count == 1 || (strchr("RT", format[1]) ? fmod(seconds, DAY) == 0 : date.tm_yday == 0);
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
     strftime(text, MCV_TICK_SIZE, starts && ruler->axis->scale == MCV_SCALE_DATES ? first_format : format, &date);
