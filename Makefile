@@ -26,8 +26,8 @@ LINK = $(CC) -fopenmp -static-libgcc $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections,--as
 IMAGE_LIBS := -lpng -ljpeg -lexif -lz -lisal
 LIBS := $(IMAGE_LIBS) -l:libstdc++.a $(if $(CLANG),,-l:libgomp.a) -lm $(LDLIBS)
 # Expanded late, since cairo may be missing until `deps` has run.
-CAIRO_CFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags cairo))
-CAIRO_LIBS = $(shell $(PKG_CONFIG) --libs cairo)
+CAIRO_CFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags cairo fontconfig))
+CAIRO_LIBS = $(shell $(PKG_CONFIG) --libs cairo fontconfig)
 
 # A file named *_kernel.c is compiled once for each instruction set: see lib/base/isa.h.
 # The compiler may be missing until `deps` has run.
@@ -127,7 +127,7 @@ $(patsubst %.c,$(BUILD)/%.o,$(wildcard lib/models/*.c)): $(wildcard lib/models/*
 
 $(BUILD)/lib/graph/%.o $(BUILD)/cmd/mcgraph.o $(BUILD)/tests/unit/graph%.o: PREPROCESS += $(CAIRO_CFLAGS)
 $(BUILD)/lint/%.tidy: PREPROCESS += $(CAIRO_CFLAGS)
-$(BUILD)/bin/mcgraph $(BUILD)/tests/unit/graph%: private LIBS += $(CAIRO_LIBS)
+$(BUILD)/bin/mcgraph $(BUILD)/tests/unit/graph% $(BUILD)/tests/fuzz/graph_fuzz: private LIBS += $(CAIRO_LIBS)
 
 $(LIBRARY): $(LIBRARY_OBJECTS)
 	@rm -f $@
