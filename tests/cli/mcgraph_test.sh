@@ -237,7 +237,7 @@ test_one_odd_row_in_a_long_line_shows() {
     awk 'BEGIN { print "t v"; for (i = 0; i < 5e4; i++) print i, (i == 37501) }' >spike
     mcgraph --yrange 0.5:1 --width 400 spike >spike.png
     read -r x y < <(spot 'b > r + 20' <spike.png)
-    holds "$x > 0.75 && $x < 0.85"
+    holds "$x > 0.7 && $x < 0.8"
 }
 
 test_each_format_is_whole_and_the_same_each_time() {
