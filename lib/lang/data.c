@@ -1,5 +1,7 @@
 #include "lang/data.h"
 
+#include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -145,18 +147,16 @@ struct mcv_node *mcv_data_numbers(struct mcv_model *model, struct mcv_value valu
 {
     struct mcv_graph *g = model->graph;
     const struct mcv_column *column = table_column(model, value);
+    if (value.cell_of)
+        return mcv_graph_fail(g, MCV_BAD_INPUT, "'%.80s' in column %s is not a number", value.string, value.cell_of);
     if (value.string)
         return mcv_graph_fail(g, MCV_BAD_USAGE,
                               "text can only be compared with a column, or be an index; "
                               "the name of a column goes in backquotes");
     if (value.width)
         return mcv_graph_fail(g, MCV_BAD_USAGE, "this is a matrix: multiply it by a vector with @, or pick a column");
-    if (column && column->level_count) {
-        const char *cell = column->levels[(size_t)column->values[column->first_text] - 1];
-        value.rows = NULL;
-        return mcv_data_fail(model, value, column->first_text,
-                             mcv_graph_format(g, "'%.60s' %s", cell, column->objection));
-    }
+    if (column && column->objection)
+        return mcv_graph_fail(g, MCV_BAD_INPUT, "%s", column->objection);
     if (!value.node)
         return read_cell(model, value.column, NULL);
     if (!allow_missing)
@@ -245,6 +245,31 @@ static void add_levels(struct mcv_model *model, struct mcv_names *levels, struct
     free(order);
 }
 
+/* Leeds, LEEDS and "Leeds." are three levels, but are more often one that was typed three ways. */
+static void warn_of_twins(struct mcv_model *model, const struct mcv_names *levels)
+{
+    struct mcv_names keys = {0};
+    struct mcv_pool pool = {0};
+    for (size_t i = 0; i < levels->count; i++) {
+        char key[64];
+        size_t length = 0;
+        for (const char *c = levels->items[i]; *c && length < sizeof key; c++)
+            if (*c != ' ' && (*c != '.' || c[1]))
+                key[length++] = (char)tolower((unsigned char)*c);
+        if (length < 3 || length == sizeof key)
+            length = snprintf(key, sizeof key, " %zu", i); /* too short or long to tell: a key of its own */
+        key[length] = '\0';
+        ssize_t twin = mcv_names_add(&keys, key, &pool, &model->graph->err);
+        if (twin >= 0 && (size_t)twin != i)
+            mcv_note(model->job, MCV_NOTE_WARNING, "\"%s\" and \"%s\" are taken for different levels",
+                     levels->items[twin], levels->items[i]);
+        if ((size_t)twin != i)
+            break;
+    }
+    mcv_names_release(&keys);
+    mcv_pool_release(&pool);
+}
+
 struct mcv_value mcv_data_levels(struct mcv_model *model, const struct mcv_value *columns, size_t count)
 {
     struct mcv_graph *g = model->graph;
@@ -257,6 +282,7 @@ struct mcv_value mcv_data_levels(struct mcv_model *model, const struct mcv_value
         else
             add_levels(model, levels, columns[k]);
     }
+    warn_of_twins(model, levels);
     if (levels->items && !mcv_pool_adopt(&g->pool, levels->items, &g->err))
         levels->items = NULL;
     if (levels->slots && !mcv_pool_adopt(&g->pool, levels->slots, &g->err))

@@ -4,6 +4,7 @@
 
 #include "image/image.h"
 #include "lang/data.h"
+#include "lang/lexer.h"
 #include "lang/logsplit.h"
 #include "lang/scan.h"
 #include "lang/variable.h"
@@ -40,6 +41,8 @@ static struct mcv_node *fail_name(struct mcv_model *model, const char *name)
             columns = mcv_graph_format(model->graph, "%s%s%.40s", columns, i ? ", " : "; the columns are ",
                                        i < 8 ? model->column_names[i] : "...");
     }
+    if (near.best && mcv_next_token(near.best).length != strlen(near.best))
+        near.best = mcv_graph_format(model->graph, "`%s`", near.best);
     if (strcmp(name, "e") == 0)
         near.best = "exp(1)";
     if (!*columns)
@@ -104,6 +107,8 @@ static struct mcv_value name(struct mcv_model *model, const struct mcv_syntax *s
     }
     if (number >= 0) {
         const struct mcv_statement *s = model->bindings[number].statement;
+        if (s->from_row && s->formula->kind == MCV_SYNTAX_STRING)
+            return (struct mcv_value){.string = s->formula->text, .cell_of = s->target->text};
         if (s->from_row && isnan(s->formula->number))
             return of(mcv_graph_fail(model->graph, MCV_BAD_INPUT, "column %s: the value is missing", s->target->text));
         model->bindings[number].used = true;

@@ -73,8 +73,8 @@ static void refuse_impossible(struct mcv_model *model, struct mcv_value observed
                               const struct mcv_node *possible)
 {
     struct mcv_graph *g = model->graph;
-    for (size_t i = 0; possible->values && i < possible->length; i++) {
-        if (possible->values[i] != 0)
+    for (size_t i = 0; i < MCV_MAX(possible->length, observed.node->length); i++) {
+        if (!isinf(mcv_node_value(observed.node, i)) && (!possible->values || mcv_node_value(possible, i) != 0))
             continue;
         const char *problem = mcv_graph_format(g, "%.15g is not a possible value of this %s",
                                                mcv_node_value(observed.node, i), law->distribution->name);

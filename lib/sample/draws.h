@@ -4,8 +4,6 @@
 #include "sample/autocov.h"
 #include "table/reader.h"
 
-#define MCV_MAX_DRAWS 4e9
-
 /* Starts zeroed. */
 struct mcv_draws {
     const char *const *names;

@@ -5,6 +5,7 @@
 
 #include "base/charconv.h"
 #include "sample/markov.h"
+#include "table/totals.h"
 
 /* Rows may be this far from 1, as 0.333 0.333 0.333 is. */
 #define SUM_TOLERANCE 0.0015
@@ -18,7 +19,7 @@ struct grid {
     const char **top, **left; /* the first row and column as text */
     uint64_t *lines;
     size_t first_row, first_column;
-    bool has_header;
+    bool has_header, has_sums;
 };
 
 static int keep_text(struct grid *grid, size_t column, const char **kept, struct mcv_pool *pool, struct mcv_error *err)
@@ -50,6 +51,8 @@ static int read_grid(struct grid *grid, struct mcv_markov *chain, struct mcv_err
 {
     grid->header = mcv_reader_names(grid->reader, &grid->width);
     grid->has_header = *grid->header[grid->width - 1] != '$';
+    const char *last = grid->header[grid->width - 1];
+    grid->has_sums = grid->width > 2 && mcv_names_a_total(last, strchr(last, '\0'));
     if (grid->width > MCV_MAX_STATES + 1)
         return mcv_fail(err, MCV_BAD_INPUT, "%s: more than the limit of %d states", grid->file, MCV_MAX_STATES);
     size_t stride = chain->stride = grid->stride = mcv_markov_stride(grid->width + 1);
@@ -79,10 +82,24 @@ static bool could_be_names(const double *cells, size_t count, size_t stride)
     return true;
 }
 
+/* A spreadsheet's column of row sums. A state so named would be a sink that every row gives all to. */
+static void drop_sums(struct grid *grid)
+{
+    for (size_t row = 0; row < grid->height; row++)
+        grid->has_sums &= fabs(grid->cells[row * grid->stride + grid->width - 1] - 1) <= SUM_TOLERANCE;
+    grid->width -= grid->has_sums;
+    for (size_t row = 0; row < grid->height && grid->has_sums; row++)
+        grid->cells[row * grid->stride + grid->width] = 0;
+}
+
 static int find_margins(struct grid *grid, struct mcv_error *err)
 {
+    drop_sums(grid);
     grid->first_row = !grid->has_header && grid->height > 1 && (grid->height > grid->width || isnan(*grid->cells)) &&
                       grid->height >= grid->width && could_be_names(grid->cells, grid->width, 1);
+    if (grid->first_row && grid->height == grid->width &&
+        !could_be_names(grid->cells + grid->stride, grid->height - 1, grid->stride))
+        grid->first_row = 0; /* the corner is a gap in the matrix */
     size_t size = grid->height - grid->first_row;
     grid->first_column =
         grid->width == size + 1 && could_be_names(grid->cells + grid->first_row * grid->stride, size, grid->stride);
@@ -137,13 +154,23 @@ static bool columns_sum_to_one(const struct mcv_markov *chain)
 static int normalise_row(const struct grid *grid, struct mcv_markov *chain, size_t row, struct mcv_error *err)
 {
     double *cells = chain->matrix + row * chain->stride, sum = 0;
+    const char *gap = NULL;
     unsigned long long line = grid->lines[row + grid->first_row];
+    if (!grid->first_column && isnan(*cells) && *grid->left[row + grid->first_row])
+        return mcv_fail(err, MCV_BAD_INPUT,
+                        "%s:%llu: '%.80s' is not a number; if it names the row, the matrix is not square", grid->file,
+                        line, grid->left[row + grid->first_row]);
     for (size_t i = 0; i < chain->size; i++) {
-        if (!(cells[i] >= 0))
-            return mcv_fail(err, MCV_BAD_INPUT, "%s:%llu: the probability of moving to %s is %s", grid->file, line,
-                            chain->states.items[i], cells[i] < 0 ? "negative" : "missing or not a number");
+        if (cells[i] < 0)
+            return mcv_fail(err, MCV_BAD_INPUT, "%s:%llu: the probability of moving to %s is negative", grid->file,
+                            line, chain->states.items[i]);
+        if (isnan(cells[i])) /* an empty cell is 0 if the rest of the row leaves no other choice */
+            gap = chain->states.items[i], cells[i] = 0;
         sum += cells[i];
     }
+    if (gap && fabs(sum - 1) > SUM_TOLERANCE)
+        return mcv_fail(err, MCV_BAD_INPUT, "%s:%llu: the probability of moving to %s is missing or not a number",
+                        grid->file, line, gap);
     if (fabs(sum - 1) > SUM_TOLERANCE)
         return mcv_fail(err, MCV_BAD_INPUT, "%s:%llu: the row sums to %.10g, not 1%s", grid->file, line, sum,
                         columns_sum_to_one(chain) ? "; the columns do, so transpose the matrix" : "");

@@ -45,9 +45,13 @@ static void find_above_numbers(const struct mcv_survey *survey, struct mcv_readi
         if (is_header(&items[i]) &&
             (header == survey->count || supersedes(survey, &items[header], &items[i], reading->width)))
             header = i;
-    for (size_t i = 0; i < reading->body && header == survey->count; i++)
-        if (items[i].misplaced) /* most of the names are numbers */
+    for (size_t i = 0; i < reading->body && header == survey->count; i++) {
+        const char *text = survey->lines->buffer + items[i].begin;
+        if (items[i].misplaced && !memchr(text, '#', items[i].end - items[i].begin)) { /* most names are numbers */
             header = i;
+            reading->odd_header = !isalpha((unsigned char)text[*text == '"']);
+        }
+    }
     reading->header.present = header < survey->count;
     reading->start = reading->header.present ? header : 0;
     if (reading->header.present && header && reading->width > 1 && !items[header].after_gap)
@@ -99,7 +103,7 @@ static int holds_units(struct mcv_survey *survey, const struct mcv_reading *read
         units += !mcv_value_is_missing(cell->begin, cell->end) && is_unit(cell, reading->width == 1);
         dashes += cell->end - cell->begin == 1 && *cell->begin == '-';
     }
-    return units && units + dashes == line->texts;
+    return (units || reading->width > 1) && units + dashes == line->texts;
 }
 
 static int find_units(struct mcv_survey *survey, struct mcv_reading *reading, struct mcv_error *err)

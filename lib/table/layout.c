@@ -5,11 +5,6 @@
 
 #include "base/memory.h"
 
-enum {
-    LOOKAHEAD_BYTES = 8 << 20,
-    PATIENCE_MS = 20, /* on a pipe that has given a row, how long to wait for the next before settling */
-};
-
 static bool is_empty(const struct mcv_line *line)
 {
     const char *c = line->begin;
@@ -47,12 +42,13 @@ static int gather(struct mcv_survey *survey, struct mcv_error *err)
     while (survey->count < MCV_SURVEY_LINES) {
         if (survey->count) {
             const struct mcv_survey_line *last = &survey->items[survey->count - 1];
-            if (lines->next > LOOKAHEAD_BYTES && (survey->count > 1 || lines->next - last->end > LOOKAHEAD_BYTES))
+            if (lines->next > MCV_LOOKAHEAD_BYTES &&
+                (survey->count > 1 || lines->next - last->end > MCV_LOOKAHEAD_BYTES))
                 break;
             int row = mcv_lines_ready(lines, 0) ? 0 : could_be_row(survey, err);
             if (row < 0)
                 return -1;
-            if (row && !mcv_lines_ready(lines, PATIENCE_MS))
+            if (row && !mcv_lines_ready(lines, MCV_PATIENCE_MS))
                 break;
         }
         int got = mcv_lines_next(lines, &line, err);
@@ -155,7 +151,9 @@ static int choose_reading(struct mcv_survey *survey, const struct mcv_table_form
                           struct mcv_error *err)
 {
     char given = survey->lines->separator;
-    const char *separators = given ? (char[]){given, 0} : "\t;,| \n";
+    const char *first = survey->lines->buffer + survey->items->begin;
+    bool printed_by_r = strncmp(first + strspn(first, " "), "[,1]", 4) == 0;
+    const char *separators = given ? (char[]){given, 0} : printed_by_r ? " " : "\t;,| \n";
     for (const char *separator = separators; *separator && !best->sound; separator++) {
         struct mcv_reading reading = {.separator = *separator};
         if (try_separator(survey, &reading, !format->skip, err))
@@ -183,10 +181,9 @@ static int check_reading(const struct mcv_survey *survey, const struct mcv_readi
                               number - 1);
     if (reading->header.has_units)
         mcv_lines_note(lines, start[1].number, MCV_NOTE_WARNING, "this line is taken for units, and left out");
-    if (reading->header.numbered)
-        mcv_lines_note(
-            lines, number, MCV_NOTE_WARNING,
-            "these numbers are taken for the names of the columns; if they are data, put a header above them");
+    if (reading->header.numbered || reading->odd_header)
+        mcv_lines_note(lines, number, MCV_NOTE_WARNING,
+                       "the numbers here are taken for names of columns; if they are data, put a header above them");
     if (reading->sound)
         return 0;
     if (reading->start_width == 1 && reading->width == 2 && reading->separator == ',')
@@ -204,35 +201,6 @@ static void go_back(struct mcv_lines *lines, const struct mcv_survey_line *line)
 {
     lines->next = line->begin;
     lines->count = line->number - 1;
-}
-
-/* Reads through the survey, and further while a doubt is open that a later cell might settle. */
-static int learn_habits(struct mcv_survey *survey, struct mcv_layout *layout, struct mcv_error *err)
-{
-    struct mcv_lines *lines = survey->lines;
-    struct mcv_habits *habits = &layout->habits;
-    bool mark_doubt = false, date_doubt = false, in_header = layout->header.present;
-    for (struct mcv_line line;; in_header = false) {
-        bool open = (mark_doubt && !habits->decimal_point && !habits->decimal_comma) ||
-                    (date_doubt && !habits->day_first && !habits->month_first);
-        if (lines->next >= survey->items[survey->count - 1].end &&
-            (!open || lines->next > LOOKAHEAD_BYTES || !mcv_lines_ready(lines, PATIENCE_MS)))
-            return 0;
-        int got = mcv_lines_next(lines, &line, err);
-        if (got <= 0)
-            return got;
-        if (in_header || mcv_line_is_comment(line.begin, line.end))
-            continue;
-        if (mcv_cells_split(&survey->cells, line.begin, line.end, layout->separator, err))
-            return -1;
-        for (size_t i = 0; i < survey->cells.used; i++) {
-            double value;
-            const struct mcv_cell *cell = &survey->cells.items[i];
-            enum mcv_value_kind kind = mcv_cell_value(cell, habits, &value);
-            mark_doubt |= kind == MCV_VALUE_DOUBTFUL_MARK;
-            date_doubt |= kind == MCV_VALUE_DOUBTFUL_DATE;
-        }
-    }
 }
 
 static void keep_titles(struct mcv_text *titles, const struct mcv_survey *survey, const struct mcv_reading *reading)
@@ -255,6 +223,7 @@ static int adopt(struct mcv_layout *layout, struct mcv_survey *survey, const str
     struct mcv_lines *lines = survey->lines;
     layout->habits = (struct mcv_habits){
         .comma_expected = reading->separator == ';' || lines->separator == '\t',
+        .point_doubted = reading->separator == ';' && !survey->separator_given,
         .unseparated = reading->separator == MCV_SEPARATOR_NONE,
         .fractions = survey->fractions,
     };
@@ -266,7 +235,7 @@ static int adopt(struct mcv_layout *layout, struct mcv_survey *survey, const str
     survey->votes = NULL;
     keep_titles(&layout->titles, survey, reading);
     go_back(lines, &survey->items[reading->start]);
-    if (learn_habits(survey, layout, err))
+    if (mcv_survey_habits(survey, reading, &layout->habits, err))
         return -1;
     go_back(lines, &survey->items[reading->start]);
     lines->looking_ahead = false;
@@ -276,7 +245,7 @@ static int adopt(struct mcv_layout *layout, struct mcv_survey *survey, const str
 int mcv_layout_find(struct mcv_layout *layout, struct mcv_lines *lines, const struct mcv_table_format *format,
                     struct mcv_error *err)
 {
-    struct mcv_survey survey = {lines, format->fractions};
+    struct mcv_survey survey = {lines, format->fractions, format->separator};
     struct mcv_reading reading = {0};
     struct mcv_line line;
     int result = 1;

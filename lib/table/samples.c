@@ -3,16 +3,22 @@
 #include <math.h>
 #include <string.h>
 
-void mcv_samples_start(struct mcv_samples *samples, const struct mcv_reader *reader)
+void mcv_samples_resume(struct mcv_samples *samples, const struct mcv_reader *reader)
 {
-    *samples = (struct mcv_samples){
-        .weight_column = mcv_reader_find(reader, ".log_weight"),
-        .chain_column = mcv_reader_find(reader, ".chain"),
-        .iteration_column = mcv_reader_find(reader, ".iteration"),
-    };
+    size_t count;
+    const char *const *names = mcv_reader_names(reader, &count);
+    samples->weight_column = mcv_find_column(names, count, ".log_weight");
+    samples->chain_column = mcv_find_column(names, count, ".chain");
+    samples->iteration_column = mcv_find_column(names, count, ".iteration");
     samples->weighted = samples->weight_column >= 0;
     samples->chained =
-        samples->chain_column >= 0 || samples->iteration_column >= 0 || mcv_reader_find(reader, "lp__") >= 0;
+        samples->chain_column >= 0 || samples->iteration_column >= 0 || mcv_find_column(names, count, "lp__") >= 0;
+}
+
+void mcv_samples_start(struct mcv_samples *samples, const struct mcv_reader *reader)
+{
+    *samples = (struct mcv_samples){0};
+    mcv_samples_resume(samples, reader);
 }
 
 /* Leaves the value alone if there is no such column. */

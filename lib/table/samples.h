@@ -17,6 +17,8 @@ struct mcv_samples {
 };
 
 void mcv_samples_start(struct mcv_samples *samples, const struct mcv_reader *reader);
+/* Goes on in another reader, so that a chain may run from one file into the next. */
+void mcv_samples_resume(struct mcv_samples *samples, const struct mcv_reader *reader);
 /* In place of mcv_reader_next, and with the same results. */
 int mcv_samples_next(struct mcv_samples *samples, struct mcv_reader *reader, struct mcv_error *err) MCV_MUST_USE;
 /* Whether the column is a sampler's own, such as .logp or CmdStan's treedepth__, and not a variable. */

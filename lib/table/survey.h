@@ -1,11 +1,15 @@
-/* The first lines of a table, and ways to read them: what layout.c and header.c share. */
+/* The first lines of a table, and ways to read them: what layout.c, header.c and habits.c share. */
 #pragma once
 #include <string.h>
 
 #include "table/cells.h"
 #include "table/lines.h"
 
-enum { MCV_SURVEY_LINES = 64 };
+enum {
+    MCV_SURVEY_LINES = 64,
+    MCV_LOOKAHEAD_BYTES = 8 << 20,
+    MCV_PATIENCE_MS = 20, /* on a pipe that has given a row, how long to wait for the next before settling */
+};
 
 struct mcv_survey_line {
     size_t begin, end; /* in the buffer of lines */
@@ -19,7 +23,7 @@ struct mcv_survey_line {
 
 struct mcv_survey {
     struct mcv_lines *lines;
-    bool fractions;
+    bool fractions, separator_given;
     struct mcv_survey_line items[MCV_SURVEY_LINES];
     size_t count;
     struct mcv_cells cells;
@@ -40,7 +44,7 @@ struct mcv_reading {
         bool lacks_first; /* it has no cell above the names of the rows */
         bool has_units;   /* in the line below it */
     } header;
-    bool two_headers;
+    bool two_headers, odd_header;
 };
 
 static inline int mcv_survey_split(struct mcv_survey *survey, size_t line, char separator, struct mcv_error *err)
@@ -74,3 +78,8 @@ static inline bool mcv_survey_same(const struct mcv_survey *survey, size_t first
  * is set, the first line is the header or a row. */
 int mcv_survey_find_header(struct mcv_survey *survey, struct mcv_reading *reading, bool titles,
                            struct mcv_error *err) MCV_MUST_USE;
+
+/* habits.c: reads from the header on through the survey, and further while a doubt is open that a later cell might
+ * settle. */
+int mcv_survey_habits(struct mcv_survey *survey, const struct mcv_reading *reading, struct mcv_habits *habits,
+                      struct mcv_error *err) MCV_MUST_USE;

@@ -2,208 +2,207 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/file.h"
-#include "base/text.h"
-#include "table/names.h"
+#include "table/samples.h"
+
+/* How many cells of a file are kept as written, in case their columns hold labels. */
+enum { SPELLED_DATA = 1 << 20, SPELLED_SAMPLES = 1 << 14, LEAST_SPELLED_ROWS = 100 };
 
 /* Files with the same columns. */
 struct stack {
-    size_t first_column, width;
-    struct mcv_place *places;
-    size_t length, capacity;
-};
-
-/* What a column needs beside its public part. */
-struct store {
-    size_t stack, capacity;
-    struct mcv_names levels;
-    /* Until the first text: each number as written, and a NUL, since it may become a level. */
-    struct mcv_text spellings;
-    bool like_labels;
+    size_t first_column, width, length;
+    struct run { /* of rows on consecutive lines */
+        size_t first_row;
+        struct mcv_place place;
+    } * runs;
+    size_t run_count, run_capacity;
 };
 
 struct whole_table {
     struct mcv_table table;
     struct mcv_pool pool;
     struct mcv_names names;
-    struct store *stores;
+    struct mcv_column_store *stores;
     struct stack *stacks;
-    size_t stack_count, column_capacity, store_capacity;
+    size_t stack_count, column_capacity, store_capacity, chain_capacity;
+    bool of_samples, all;
+    struct mcv_samples samples;
 };
 
-static int add_stack(struct whole_table *whole, const char *const *names, size_t width, struct mcv_error *err)
+/* One file while it is read. */
+struct source {
+    struct mcv_reader *reader;
+    const char *file;
+    struct stack *stack;
+    struct link {
+        size_t column, position;
+    } * links; /* the columns that are wanted */
+    size_t link_count;
+};
+
+static struct stack *stack_of(const struct whole_table *whole, size_t column)
+{
+    struct stack *stack = whole->stacks;
+    while (column >= stack->first_column + stack->width)
+        stack++;
+    return stack;
+}
+
+static struct stack *add_stack(struct whole_table *whole, const char *const *names, size_t width, struct mcv_error *err)
 {
     struct mcv_table *table = &whole->table;
     if (MCV_RESERVE(table->columns, whole->column_capacity, table->column_count + width, err) ||
         MCV_RESERVE(whole->stores, whole->store_capacity, table->column_count + width, err))
-        return -1;
+        return NULL;
+    size_t spelled = MCV_MAX((whole->of_samples ? SPELLED_SAMPLES : SPELLED_DATA) / width, LEAST_SPELLED_ROWS);
     whole->stacks[whole->stack_count] = (struct stack){table->column_count, width};
     for (size_t i = 0; i < width; i++) {
         ssize_t column = mcv_names_add(&whole->names, names[i], &whole->pool, err);
         if (column < 0)
-            return -1;
-        whole->stores[column] = (struct store){whole->stack_count};
+            return NULL;
+        whole->stores[column] = (struct mcv_column_store){spelled, !whole->of_samples};
         table->columns[table->column_count++] = (struct mcv_column){whole->names.items[column]};
     }
-    whole->stack_count++;
-    return 0;
+    return &whole->stacks[whole->stack_count++];
 }
 
-/* The stack that a file with these columns joins or starts. */
-static struct stack *find_stack(struct whole_table *whole, const struct mcv_reader *reader, const char *file,
-                                struct mcv_error *err)
+/* The stack that the file joins or starts. */
+static struct stack *find_stack(struct whole_table *whole, const struct source *source, struct mcv_error *err)
 {
     size_t width;
-    const char *const *names = mcv_reader_names(reader, &width);
+    const char *const *names = mcv_reader_names(source->reader, &width);
     ssize_t shared = -1;
     for (size_t i = 0; i < width && shared < 0; i++)
         shared = mcv_names_find(&whole->names, names[i]);
     if (shared < 0)
-        return add_stack(whole, names, width, err) ? NULL : &whole->stacks[whole->stack_count - 1];
-    struct stack *stack = &whole->stacks[whole->stores[shared].stack];
+        return add_stack(whole, names, width, err);
+    struct stack *stack = stack_of(whole, shared);
     bool same = stack->width == width;
     for (size_t i = 0; i < width && same; i++)
-        same = mcv_reader_find(reader, whole->names.items[stack->first_column + i]) >= 0;
+        same = mcv_reader_find(source->reader, whole->names.items[stack->first_column + i]) >= 0;
     if (same)
         return stack;
     mcv_error_set(err, MCV_BAD_INPUT,
                   "%s: shares the column '%s' with an earlier file, but not all of them: files must have the same "
                   "columns, or none in common",
-                  file, whole->names.items[shared]);
+                  source->file, whole->names.items[shared]);
     return NULL;
 }
 
-static int set_level(struct whole_table *whole, size_t index, size_t row, const char *text, struct mcv_error *err)
+static int link_columns(struct whole_table *whole, struct source *source, struct mcv_error *err)
 {
-    struct mcv_column *column = &whole->table.columns[index];
-    struct mcv_names *levels = &whole->stores[index].levels;
-    ssize_t level = mcv_names_add(levels, text, &whole->pool, err);
-    column->values[row] = (double)level + 1;
-    column->levels = levels->items;
-    column->level_count = levels->count;
-    return level < 0 ? -1 : 0;
-}
-
-static int turn_to_text(struct whole_table *whole, size_t index, enum mcv_value_kind kind, struct mcv_error *err)
-{
-    struct mcv_column *column = &whole->table.columns[index];
-    const char *spelling = whole->stores[index].spellings.data;
-    column->first_text = column->length;
-    column->objection = mcv_value_objection(kind);
-    for (size_t row = 0; row < column->length; row++) {
-        if (isnan(column->values[row]))
-            continue;
-        if (set_level(whole, index, row, spelling, err))
-            return -1;
-        spelling += strlen(spelling) + 1;
+    const struct stack *stack = source->stack;
+    if (!(source->links = mcv_alloc(stack->width, sizeof *source->links, err)))
+        return -1;
+    for (size_t column = stack->first_column; column < stack->first_column + stack->width; column++) {
+        const char *name = whole->names.items[column];
+        ssize_t position = mcv_reader_find(source->reader, name);
+        bool weights = whole->of_samples && position == whole->samples.weight_column;
+        if (weights)
+            whole->table.log_weights = &whole->table.columns[column];
+        if (whole->all || weights || !mcv_samples_is_bookkeeping(name))
+            source->links[source->link_count++] = (struct link){column, position};
     }
     return 0;
 }
 
-static size_t count_digits(const char *text)
+static int follow_chains(struct whole_table *whole, const struct source *source, struct mcv_error *err)
 {
-    size_t count = 0;
-    while ((unsigned)(text[count] - '0') < 10)
-        count++;
-    return count;
-}
-
-/* Whether the number would lose something if it were written as a number. */
-static bool is_like_label(const char *text)
-{
-    size_t lead = count_digits(text += *text == '-');
-    if (!text[lead])
-        return lead > 15 || (lead > 1 && *text == '0');
-    if (text[lead] == '.' && !text[lead + 1 + count_digits(text + lead + 1)])
-        return false;
-    return text[strspn(text, "0123456789+-eE.,' inf\u2212\u00a0\u202f")] || (lead && text[lead] == '-') ||
-           (lead < 3 && text[lead] == '.' && strchr(text + lead + 1, '.'));
-}
-
-static int add_cell(struct whole_table *whole, size_t index, struct mcv_reader *reader, size_t position,
-                    struct mcv_error *err)
-{
-    struct mcv_column *column = &whole->table.columns[index];
-    struct store *store = &whole->stores[index];
-    if (column->length == store->capacity && MCV_RESERVE(column->values, store->capacity, column->length + 1, err))
-        return -1;
-    const char *text = mcv_reader_text(reader, position);
-    column->values[column->length] = NAN;
-    if (text && !column->objection) {
-        enum mcv_value_kind kind = mcv_reader_value(reader, position, &column->values[column->length]);
-        if (kind == MCV_VALUE_NUMBER)
-            mcv_text_append(&store->spellings, text, strlen(text) + 1);
-        else if (turn_to_text(whole, index, kind, err))
+    struct mcv_table *table = &whole->table;
+    struct stack *stack = source->stack;
+    if (whole->samples.starts_chain) {
+        if (MCV_RESERVE(table->chain_starts, whole->chain_capacity, table->chain_count + 1, err))
             return -1;
-        store->like_labels = store->like_labels || is_like_label(text);
-        if (store->spellings.failed)
-            return mcv_fail_memory(err);
+        table->chain_starts[table->chain_count++] = stack->length;
     }
-    if (text && column->objection && set_level(whole, index, column->length, text, err))
+    if (whole->samples.ends_warmup) {
+        stack->length = table->chain_starts[table->chain_count - 1];
+        while (stack->run_count && stack->runs[stack->run_count - 1].first_row >= stack->length)
+            stack->run_count--;
+        for (const struct link *link = source->links; link < source->links + source->link_count; link++)
+            mcv_column_truncate(&table->columns[link->column], &whole->stores[link->column], stack->length);
+    }
+    if (stack->length < (size_t)MCV_MAX_SAMPLE_ROWS)
+        return 0;
+    return mcv_fail(err, MCV_BAD_INPUT, "%s: more than the limit of %g rows", source->file, MCV_MAX_SAMPLE_ROWS);
+}
+
+static int add_place(struct stack *stack, struct mcv_place place, struct mcv_error *err)
+{
+    const struct run *last = stack->run_count ? &stack->runs[stack->run_count - 1] : NULL;
+    size_t row = stack->length++;
+    if (last && last->place.file == place.file && last->place.line + (row - last->first_row) == place.line)
+        return 0;
+    if (MCV_RESERVE(stack->runs, stack->run_capacity, stack->run_count + 1, err))
         return -1;
-    column->length++;
+    stack->runs[stack->run_count++] = (struct run){row, place};
     return 0;
 }
 
-static int add_rows(struct whole_table *whole, struct mcv_reader *reader, const char *path, struct mcv_error *err)
+static int add_row(struct whole_table *whole, const struct source *source, struct mcv_error *err)
 {
-    const char *file = mcv_pool_adopt(&whole->pool, mcv_strdup(mcv_input_name(path), err), err);
-    struct stack *stack = file ? find_stack(whole, reader, file, err) : NULL;
-    size_t *positions = stack ? mcv_pool_alloc(&whole->pool, stack->width, sizeof *positions, err) : NULL;
-    if (!positions)
+    if ((whole->of_samples && follow_chains(whole, source, err)) ||
+        add_place(source->stack, (struct mcv_place){source->file, mcv_reader_place(source->reader).line}, err))
         return -1;
-    for (size_t i = 0; i < stack->width; i++)
-        positions[i] = mcv_reader_find(reader, whole->names.items[stack->first_column + i]);
+    const double *numbers = mcv_reader_numbers(source->reader);
+    for (const struct link *link = source->links; link < source->links + source->link_count; link++) {
+        struct mcv_column *column = &whole->table.columns[link->column];
+        struct mcv_column_store *store = &whole->stores[link->column];
+        if (numbers && store->settled
+                ? mcv_column_append(column, store, numbers[link->position], err)
+                : mcv_column_add_cell(column, store, source->reader, link->position, &whole->pool, err))
+            return -1;
+    }
+    return 0;
+}
+
+static int start_samples(struct whole_table *whole, const struct source *source, struct mcv_error *err)
+{
+    mcv_samples_resume(&whole->samples, source->reader);
+    whole->table.chained |= whole->samples.chained;
+    if (whole->stack_count > 1 && (whole->table.chained || whole->table.log_weights || whole->samples.weighted))
+        return mcv_fail(err, MCV_BAD_INPUT,
+                        "%s: samples with weights or chains cannot lie beside another file's columns", source->file);
+    return 0;
+}
+
+static int add_file(struct whole_table *whole, struct source *source, struct mcv_error *err)
+{
+    if (!(source->stack = find_stack(whole, source, err)) || (whole->of_samples && start_samples(whole, source, err)) ||
+        link_columns(whole, source, err))
+        return -1;
     int got;
-    while ((got = mcv_reader_next(reader, err)) > 0) {
-        if (MCV_RESERVE(stack->places, stack->capacity, stack->length + 1, err))
+    while ((got = whole->of_samples ? mcv_samples_next(&whole->samples, source->reader, err)
+                                    : mcv_reader_next(source->reader, err)) > 0)
+        if (add_row(whole, source, err))
             return -1;
-        stack->places[stack->length++] = (struct mcv_place){file, mcv_reader_place(reader).line};
-        for (size_t i = 0; i < stack->width; i++)
-            if (add_cell(whole, stack->first_column + i, reader, positions[i], err))
-                return -1;
-    }
+    whole->table.row_count = MCV_MAX(whole->table.row_count, source->stack->length);
     return got;
 }
 
-static int index_spellings(struct whole_table *whole, struct mcv_column *column, const char *spelling,
-                           struct mcv_error *err)
+static int finish(struct whole_table *whole, const char *first_file, struct mcv_error *err)
 {
-    if (!(column->spellings = mcv_pool_alloc(&whole->pool, column->length, sizeof *column->spellings, err)))
-        return -1;
-    for (size_t row = 0; row < column->length; row++) {
-        if (!isnan(column->values[row])) {
-            column->spellings[row] = spelling;
-            spelling += strlen(spelling) + 1;
-        }
+    struct mcv_table *table = &whole->table;
+    if (whole->of_samples && !table->row_count)
+        return mcv_fail(err, MCV_BAD_INPUT, "%s: the table has no rows", first_file);
+    if (whole->stack_count > 1)
+        table->chain_count = MCV_MIN(table->chain_count, 1);
+    for (size_t i = 0; i < table->column_count; i++) {
+        struct mcv_column *column = &table->columns[i];
+        bool filled = whole->of_samples && (whole->all || !mcv_samples_is_bookkeeping(column->name));
+        while (filled && column->length < table->row_count)
+            if (mcv_column_append(column, &whole->stores[i], NAN, err))
+                return -1;
+        if (mcv_column_finish(column, &whole->stores[i], &whole->pool, err))
+            return -1;
     }
     return 0;
 }
 
-/* Drops what only reading needed, and leaves a spare vector after the values, as mcv_alloc does. */
-static int finish_columns(struct whole_table *whole, struct mcv_error *err)
-{
-    enum { SPARE = MCV_ALIGNMENT / sizeof(double) };
-    for (size_t i = 0; i < whole->table.column_count; i++) {
-        struct mcv_column *column = &whole->table.columns[i];
-        struct mcv_text *spellings = &whole->stores[i].spellings;
-        if (!whole->stores[i].like_labels || column->objection) {
-            free(spellings->data);
-            *spellings = (struct mcv_text){0};
-        } else if (index_spellings(whole, column, spellings->data, err)) {
-            return -1;
-        }
-        if (MCV_RESERVE(column->values, whole->stores[i].capacity, column->length + SPARE, err))
-            return -1;
-        memset(column->values + column->length, 0, MCV_ALIGNMENT);
-    }
-    return 0;
-}
-
-struct mcv_table *mcv_table_read(struct mcv_job *job, const char *const *paths, size_t count,
-                                 const struct mcv_table_format *format, struct mcv_error *err)
+static struct mcv_table *read_files(struct mcv_job *job, const char *const *paths, size_t count,
+                                    const struct mcv_table_format *format, struct whole_table settings,
+                                    struct mcv_error *err)
 {
     static const char *const standard_input[] = {"-"};
     if (!count)
@@ -211,17 +210,32 @@ struct mcv_table *mcv_table_read(struct mcv_job *job, const char *const *paths, 
     struct whole_table *whole = mcv_alloc(1, sizeof *whole, err);
     if (!whole)
         return NULL;
-    whole->stacks = mcv_pool_alloc(&whole->pool, count, sizeof *whole->stacks, err);
-    bool failed = !whole->stacks;
+    *whole = settings;
+    bool failed = !(whole->stacks = mcv_pool_alloc(&whole->pool, count, sizeof *whole->stacks, err));
     for (size_t i = 0; i < count && !failed; i++) {
-        struct mcv_reader *reader = mcv_reader_open(job, &paths[i], 1, format, err);
-        failed = !reader || add_rows(whole, reader, paths[i], err);
-        mcv_reader_free(reader);
+        struct source source = {mcv_reader_open(job, &paths[i], 1, format, err)};
+        failed = !source.reader ||
+                 !(source.file = mcv_pool_adopt(&whole->pool, mcv_strdup(mcv_input_name(paths[i]), err), err)) ||
+                 add_file(whole, &source, err);
+        mcv_reader_free(source.reader);
+        free(source.links);
     }
-    if (!failed && !finish_columns(whole, err))
+    if (!failed && !finish(whole, mcv_input_name(*paths), err))
         return &whole->table;
     mcv_table_free(&whole->table);
     return NULL;
+}
+
+struct mcv_table *mcv_table_read(struct mcv_job *job, const char *const *paths, size_t count,
+                                 const struct mcv_table_format *format, struct mcv_error *err)
+{
+    return read_files(job, paths, count, format, (struct whole_table){.all = true}, err);
+}
+
+struct mcv_table *mcv_table_read_samples(struct mcv_job *job, const char *const *paths, size_t count,
+                                         const struct mcv_table_format *format, bool all, struct mcv_error *err)
+{
+    return read_files(job, paths, count, format, (struct whole_table){.of_samples = true, .all = all}, err);
 }
 
 void mcv_table_free(struct mcv_table *table)
@@ -229,14 +243,12 @@ void mcv_table_free(struct mcv_table *table)
     struct whole_table *whole = (struct whole_table *)table;
     if (!table)
         return;
-    for (size_t i = 0; i < table->column_count; i++) {
-        free(table->columns[i].values);
-        free(whole->stores[i].spellings.data);
-        mcv_names_release(&whole->stores[i].levels);
-    }
-    for (size_t i = 0; whole->stacks && i < whole->stack_count; i++)
-        free(whole->stacks[i].places);
+    for (size_t i = 0; i < table->column_count; i++)
+        mcv_column_release(&table->columns[i], &whole->stores[i]);
+    for (size_t i = 0; i < whole->stack_count; i++)
+        free(whole->stacks[i].runs);
     free(table->columns);
+    free(table->chain_starts);
     free(whole->stores);
     mcv_names_release(&whole->names);
     mcv_pool_release(&whole->pool);
@@ -250,6 +262,9 @@ ssize_t mcv_table_find(const struct mcv_table *table, const char *name)
 
 struct mcv_place mcv_table_place(const struct mcv_table *table, size_t column, size_t row)
 {
-    const struct whole_table *whole = (const struct whole_table *)table;
-    return whole->stacks[whole->stores[column].stack].places[row];
+    const struct stack *stack = stack_of((const struct whole_table *)table, column);
+    const struct run *run = stack->runs;
+    for (size_t count = stack->run_count; count > 1; count -= count / 2)
+        run += run[count / 2].first_row <= row ? count / 2 : 0;
+    return (struct mcv_place){run->place.file, run->place.line + (row - run->first_row)};
 }

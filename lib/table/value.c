@@ -23,8 +23,8 @@ const char *mcv_value_objection(enum mcv_value_kind kind)
 {
     switch (kind) {
     case MCV_VALUE_DOUBTFUL_MARK:
-        return "could hold a decimal mark or a thousands separator: remove thousands separators, or for decimal "
-               "commas name the separator (a tab or ;) with --sep";
+        return "could hold a decimal mark or a thousands separator: remove thousands separators, or if it is a decimal "
+               "mark name the separator (a tab or ;) with --sep";
     case MCV_VALUE_DOUBTFUL_SPLIT:
         return "could be one number or a ragged row: for one column with decimal commas, give --sep ';'";
     case MCV_VALUE_DOUBTFUL_DATE:
@@ -85,7 +85,7 @@ static enum mcv_value_kind read_number(const char *text, struct mcv_habits *habi
     if (point && comma && with_point != with_comma) {
         if (habits->decimal_point != habits->decimal_comma)
             point = habits->decimal_point;
-        else if (!habits->decimal_point && (strchr(text, '.') || habits->comma_expected))
+        else if (!habits->decimal_point && (strchr(text, '.') ? !habits->point_doubted : habits->comma_expected))
             point = strchr(text, '.');
         else
             return MCV_VALUE_DOUBTFUL_MARK;

@@ -6,6 +6,7 @@
 struct mcv_habits {
     bool decimal_point, decimal_comma, day_first, month_first;
     bool comma_expected; /* the separator suggests decimal commas */
+    bool point_doubted;  /* so much that 1.234 could be a thousand and more */
     bool unseparated;    /* there is no separator, so a comma or blank might be one */
     bool fractions;      /* 1/3 is a number, and not a date or a label */
 };

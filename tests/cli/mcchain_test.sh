@@ -32,6 +32,27 @@ test_names_in_any_margin() {
     done
 }
 
+test_matrices_as_people_type_them() {
+    local table
+    for table in '9/10 1/10\n3/10 7/10' '90%;10%\n30%;70%' 'a,b,Total\n.9,.1,1\n.3,.7,1' '"a" "b"\n"a" .9 .1\n"b" .3 .7' \
+        '     [,1] [,2]\n[1,]  0.9  0.1\n[2,]  0.3  0.7' ',0,1\n0,.9,.1\n1,.3,.7'; do
+        equal "$(printf '%b' "$table" | probabilities -q)" "0.75 0.25"
+    done
+    equal "$(printf 'a,b,c\n,1,\n,.1,.9\n.6,.4,\n' | probabilities)" "$(three_states | probabilities)"
+    exits 1 ':1: .* to 1 is missing' mcchain <(printf 'NA .1\n.3 .7\n')
+}
+
+test_weights_in_any_form() {
+    local weights
+    printf 'a,b\n1,0\n0,1\n' >still
+    for weights in '1\n3' '1,3' 'b,a\n3,1' 'b 3/4\na 1/4' 'w,state,note\n3,b,ok\n1,a,ok' 'g,w\na,1\nb,3\nTotal,4'; do
+        equal "$(printf '%b' "$weights" | probabilities -q --steps 1 --start - still)" "0.25 0.75"
+    done
+    equal "$(probabilities --steps 1 --start 1/4,3/4 still)" "0.25 0.75"
+    exits 1 ":2: there is no state 'c'" mcchain --steps 1 --start <(printf 'a 1\nc 2\n') still
+    exits 1 'each state needs a weight' mcchain --steps 1 --start <(printf 'a 1\na 2\n') still
+}
+
 test_check() {
     equal "$(three_states | mcchain --check | column value | xargs)" "3 yes 1 no 1 1"
     equal "$(printf '0 1 0\n.5 0 .5\n0 1 0\n' | mcchain --check | column value | xargs)" "3 yes 2 yes 1 1"
@@ -73,6 +94,7 @@ test_bad_input() {
     exits 1 ':1: .* negative' mcchain <(printf '1.5 -.5\n.5 .5\n')
     exits 1 'not square' mcchain <(printf '.5 .5 0\n.5 .5 0\n')
     exits 1 'not square' mcchain <(printf '.5 .5\n.5 .5\n.5 .5\n')
+    exits 1 "'a' is not a number" mcchain <(printf 'a .5 .5\nb .5 .5\nc .5 .5\n')
     exits 1 "row named 'c'" mcchain <(printf ',a,b\na,.5,.5\nc,.5,.5\n')
     exits 2 '2 weights for 3 states' mcchain --steps 1 --start 1,1 <(three_states)
     exits 2 'not a state' mcchain --steps 1 --start 4 <(three_states)

@@ -61,6 +61,14 @@ test_missing_cells_and_text() {
     equal "$(column mean stdout)" 1.5
     exits 1 ":2: 'oops' in column x is not a number" mcstat <(printf 'y,x\n1,oops\n2,1\n3,4\n')
     exits 1 'no rows' mcstat <(printf 'x,y\n')
+    exits 1 'no column of numbers' mcstat <(printf 'g\na\n')
+    exits 0 'column g holds text' mcstat <(printf 'g,x\nA1,1\n7,2\nB2,3\n')
+    exits 1 ":20001: '1.2.3' in column .1 is not a number" mcstat <(seq 20000 && echo 1.2.3)
+}
+
+test_files_side_by_side() {
+    equal "$(mcstat -q <(printf 'x\n1\n2\n') <(printf 'y\n1\n2\n6\n') | column mean | xargs)" "1.5 3"
+    exits 1 'cannot lie beside' mcstat <(chains u) <(printf 'y\n1\n')
 }
 
 run_tests "$@"
