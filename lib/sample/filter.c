@@ -58,8 +58,10 @@ static void copy_particles(struct mcv_particles *to, const struct mcv_particles 
 int mcv_particles_clone(struct mcv_particles *clone, const struct mcv_particles *particles, struct mcv_error *err)
 {
     *clone = *particles;
-    if (allocate_particles(clone, particles->families, err))
+    if (allocate_particles(clone, particles->families, err)) {
+        mcv_particles_release(clone);
         return -1;
+    }
     copy_particles(clone, particles);
     return 0;
 }

@@ -14,7 +14,6 @@ struct mcv_particles {
     double log_likelihood;
 };
 
-/* Release it also after a failure. */
 int mcv_particles_clone(struct mcv_particles *clone, const struct mcv_particles *particles,
                         struct mcv_error *err) MCV_MUST_USE;
 void mcv_particles_release(struct mcv_particles *particles);

@@ -81,9 +81,8 @@ static void watch_collapse(struct series *s)
         mcv_note(s->job, MCV_NOTE_WARNING, "%s:%" PRIu64 ": the particles collapsed", place.file, place.line);
 }
 
-static int add_row(struct series *s, struct mcv_error *err)
+static int add_estimates(struct series *s, const char *time, struct mcv_error *err)
 {
-    const char *time = s->report.time ? mcv_reader_text(s->reader, s->time_column) : NULL;
     if (mcv_report_filtered(&s->report, s->filter, time, &s->text, err))
         return -1;
     if (s->smoother) {
@@ -93,6 +92,17 @@ static int add_row(struct series *s, struct mcv_error *err)
         s->openings[s->opening_count++] = s->text.length;
     }
     mcv_report_progress(&s->report, s->filter, &s->text);
+    return 0;
+}
+
+static int add_row(struct series *s, struct mcv_error *err)
+{
+    const char *time = s->report.time ? mcv_reader_text(s->reader, s->time_column) : NULL;
+    size_t start = s->text.length;
+    if (add_estimates(s, time, err)) {
+        s->text.length = start; /* the rows before it are still written, but no part of this one */
+        return -1;
+    }
     struct mcv_output *particles = s->filtering->particles;
     return particles ? mcv_report_particles(&s->report, s->filter, time, particles, err) : 0;
 }

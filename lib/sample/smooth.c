@@ -68,10 +68,12 @@ int mcv_smoother_note(struct mcv_smoother *smoother, const double *row, struct m
         MCV_RESERVE(smoother->clones, smoother->clone_capacity, smoother->clone_count + 1, err))
         return -1;
     memcpy(smoother->rows + smoother->steps * row_size, row, row_size * sizeof *row);
-    if (smoother->steps++ % smoother->interval)
-        return 0;
-    if (mcv_particles_clone(&smoother->clones[smoother->clone_count++], &smoother->filter->particles, err))
-        return -1;
+    if (smoother->steps % smoother->interval == 0) {
+        if (mcv_particles_clone(&smoother->clones[smoother->clone_count], &smoother->filter->particles, err))
+            return -1;
+        smoother->clone_count++;
+    }
+    smoother->steps++;
     if (smoother->clone_count > 3 * smoother->interval)
         double_interval(smoother);
     return 0;

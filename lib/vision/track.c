@@ -6,12 +6,14 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "vision/track_decoy.h"
 
 enum {
     WINDOWS = 5,              /* searched when the first shows no good match; */
     PIXELS_A_WINDOW = 250000, /* a lost object gets more in a large frame, */
     MOST_WINDOWS = 12,        /* up to this */
     LOST = 3,                 /* frames of doubt */
+    WITNESS_FRAMES = 60,      /* for which the last sight of a lost object is kept */
     SMALLEST_SIZE = 6,
 };
 
@@ -31,6 +33,9 @@ struct mcv_track_state {
     double doubt;             /* about how many frames have passed since the object was plainly seen */
     struct mcv_sighting lead; /* the last frame's best, if it was not taken */
     uint64_t sightings, tiles_swept;
+    struct mcv_decoys decoys;
+    struct mcv_box witnessed; /* its box in the witness, */
+    uint64_t since_witness;   /* so many frames ago */
 };
 
 static double ramp(double value, double from, double to)
@@ -53,10 +58,10 @@ int mcv_track_start(struct mcv_track *track, const struct mcv_image *frame, stru
                     uint64_t seed, uint64_t id, struct mcv_error *err)
 {
     struct mcv_track_state *state = mcv_alloc(1, sizeof *state, err);
-    *track = (struct mcv_track){box, 1, .state = state};
+    *track = (struct mcv_track){box, 1, .witness = frame, .state = state};
     if (!state)
         return -1;
-    *state = (struct mcv_track_state){.first = box, .estimate = {box.x, box.y}, .jolt = 0.2};
+    *state = (struct mcv_track_state){.first = box, .estimate = {box.x, box.y}, .jolt = 0.2, .witnessed = box};
     mcv_rng_init(&state->rng, seed, 0, id, 0);
     struct mcv_sightings seen = {0};
     if (mcv_cloud_init(&track->cloud, particles, box.x, box.y, err) ||
@@ -113,6 +118,48 @@ static void leave_to_rivals(struct mcv_sightings *seen, struct mcv_box expected,
     *seen = kept;
 }
 
+/* How far the sighting is from where the object was expected, in object sizes. */
+static double surprise(const struct mcv_track *track, const struct mcv_sighting *seen)
+{
+    struct mcv_box expected = mcv_track_expect(track);
+    return hypot(seen->x - expected.x, seen->y - expected.y) / size_of(expected);
+}
+
+/* Looks in the witness around a good match that is far from where the object should be. */
+static int unmask_decoys(struct mcv_track *track, const struct mcv_sighting *suspect, struct mcv_error *err)
+{
+    struct mcv_track_state *state = track->state;
+    struct mcv_box box = {suspect->x, suspect->y, track->box.width, track->box.height};
+    struct mcv_sightings then = {0};
+    if (mcv_look_search(state->look, track->witness, box, &then, err))
+        return -1;
+    for (int k = 0; k < then.count && then.items[k].score > clutter_quality * state->usual_score; k++) {
+        box.x = then.items[k].x, box.y = then.items[k].y;
+        if (crowding(box, (struct mcv_rivals){&state->witnessed, 1}) < 0.15)
+            mcv_decoys_add(&state->decoys, then.items[k], state->since_witness, size_of(box));
+    }
+    return 0;
+}
+
+/* `cleared` is the last suspect that was not a decoy, which need not be looked into again. */
+static int leave_to_decoys(struct mcv_track *track, struct mcv_sightings *seen, struct mcv_sighting *cleared,
+                           struct mcv_error *err)
+{
+    struct mcv_track_state *state = track->state;
+    mcv_decoys_claim(&state->decoys, seen, size_of(track->box));
+    for (int tries = 0; tries < MCV_MAX_SIGHTINGS; tries++) {
+        struct mcv_sighting best = seen->items[0];
+        if (!track->witness || best.score < clutter_quality * state->usual_score || surprise(track, &best) < 0.6 ||
+            best.score == cleared->score)
+            return 0;
+        if (unmask_decoys(track, &best, err))
+            return -1;
+        mcv_decoys_claim(&state->decoys, seen, size_of(track->box));
+        *cleared = best;
+    }
+    return 0;
+}
+
 static bool covered(const struct mcv_box *reaches, size_t count, const struct mcv_box *place)
 {
     for (size_t i = 0; i < count; i++)
@@ -122,8 +169,17 @@ static bool covered(const struct mcv_box *reaches, size_t count, const struct mc
     return false;
 }
 
-/* At first four windows make a ring round the first one. Once the object is lost, a window goes to the lead or a
- * particle that none covers yet, or else to the next tile of a sweep over the whole frame. */
+/* Those worth a window of their own. */
+static int count_close_decoys(const struct mcv_track_state *state)
+{
+    int count = 0;
+    while (count < MCV_MIN(state->decoys.count, 4) && state->decoys.items[count].last.score > 0.7 * state->usual_score)
+        count++;
+    return count;
+}
+
+/* At first four windows make a ring round the first one. Once the object is lost, a window goes to the lead, a decoy or
+ * a particle that none covers yet, or else to the next tile of a sweep over the whole frame. */
 static void place_window(struct mcv_track *track, const struct mcv_image *frame, struct mcv_box *reaches, size_t count)
 {
     struct mcv_track_state *state = track->state;
@@ -136,6 +192,12 @@ static void place_window(struct mcv_track *track, const struct mcv_image *frame,
     }
     if (state->lead.score > clutter_quality * state->usual_score && !covered(reaches, count, next))
         return;
+    for (int i = 0; i < count_close_decoys(state); i++) {
+        struct mcv_sighting place = mcv_decoy_place(&state->decoys.items[i]);
+        next->x = place.x, next->y = place.y;
+        if (state->decoys.items[i].unseen > 1 && !covered(reaches, count, next))
+            return;
+    }
     for (int tries = 0; tries < 20 && count <= 2; tries++) {
         const struct mcv_track_particle *p = &track->cloud.particles[mcv_rng_below(&state->rng, track->cloud.count)];
         next->x = fmax(0, fmin(p->x + p->vx, frame->width));
@@ -155,7 +217,9 @@ static int search(struct mcv_track *track, const struct mcv_image *frame, struct
 {
     struct mcv_track_state *state = track->state;
     struct mcv_box expected = mcv_track_expect(track), reaches[MOST_WINDOWS];
-    size_t windows = WINDOWS + (state->doubt < LOST ? 0 : mcv_image_pixels(frame) / PIXELS_A_WINDOW);
+    size_t windows =
+        WINDOWS + (state->doubt < LOST ? 0 : mcv_image_pixels(frame) / PIXELS_A_WINDOW + count_close_decoys(state));
+    struct mcv_sighting cleared = {0};
     reaches[0] = mcv_look_reach(state->look, expected);
     for (size_t i = 0; i < MCV_MIN(windows, MOST_WINDOWS); i++) {
         if (i)
@@ -164,17 +228,12 @@ static int search(struct mcv_track *track, const struct mcv_image *frame, struct
         if (mcv_look_search(state->look, frame, box, seen, err))
             return -1;
         leave_to_rivals(seen, expected, rivals);
+        if (leave_to_decoys(track, seen, &cleared, err))
+            return -1;
         if (i == 0 && seen->items[0].score >= fair_quality * state->usual_score)
             break;
     }
     return 0;
-}
-
-/* How far the sighting is from where the object was expected, in object sizes. */
-static double surprise(const struct mcv_track *track, const struct mcv_sighting *seen)
-{
-    struct mcv_box expected = mcv_track_expect(track);
-    return hypot(seen->x - expected.x, seen->y - expected.y) / size_of(expected);
 }
 
 /* 1 for a good match, and 0 for one that leaves it as likely that the object is hidden. */
@@ -259,6 +318,9 @@ int mcv_track_follow(struct mcv_track *track, const struct mcv_image *frame, str
 {
     struct mcv_track_state *state = track->state;
     struct mcv_sightings seen = {0};
+    mcv_decoys_age(&state->decoys);
+    if (++state->since_witness > WITNESS_FRAMES)
+        track->witness = NULL;
     if (search(track, frame, rivals, &seen, err))
         return -1;
     double crowded = ramp(crowding(mcv_track_expect(track), rivals), 0.1, 0.3), probability;
@@ -278,6 +340,10 @@ int mcv_track_follow(struct mcv_track *track, const struct mcv_image *frame, str
     if (trust > 0 && fit_size(track, frame, err))
         return -1;
     track->box = box_of(state, state->estimate);
+    if (track->confidence > 0.6) {
+        track->witness = frame;
+        state->witnessed = track->box, state->since_witness = 0, state->decoys.count = 0;
+    }
     return trust > 0 ? mcv_look_learn(state->look, frame, track->box, trust * (1 - 0.8 * crowded), &state->rng, err)
                      : 0;
 }

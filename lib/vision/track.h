@@ -6,6 +6,8 @@ struct mcv_track {
     struct mcv_box box;
     double confidence; /* from 0 to 1, that the box is on the object */
     struct mcv_cloud cloud;
+    /* The last frame in which it was plainly seen, or NULL if that is long ago. The caller keeps it, unchanged. */
+    const struct mcv_image *witness;
     struct mcv_track_state *state;
 };
 

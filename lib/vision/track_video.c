@@ -52,6 +52,9 @@ struct video {
     const struct mcv_tracking *tracking;
     struct mcv_source *source;
     struct mcv_image *frame, *next;
+    struct mcv_image **earlier; /* frames that are some object's witness */
+    size_t earlier_count;
+    struct mcv_image *drawing;
     uint64_t number;             /* of `frame` */
     struct mcv_error read_error; /* kept until the frame before it is finished */
     struct mcv_track *tracks;
@@ -102,6 +105,25 @@ static void add_row(struct video *video, size_t object)
     mcv_row_end(&video->text);
 }
 
+/* On a copy, as the frame may become a witness. */
+static int draw_frame(struct video *video, struct mcv_error *err)
+{
+    const struct mcv_image *frame = video->frame;
+    if (!video->drawing && !(video->drawing = mcv_image_new(frame->width, frame->height, 3, 8, err)))
+        return -1;
+    uint8_t *rgb = video->drawing->bytes;
+    if (frame->channels == 3)
+        memcpy(rgb, frame->bytes, 3 * mcv_image_pixels(frame));
+    for (size_t i = 0; frame->channels == 1 && i < mcv_image_pixels(frame); i++)
+        memset(rgb + 3 * i, frame->bytes[i], 3);
+    for (size_t i = 0; i < video->tracking->starts.count; i++)
+        if (video->tracks[i].state)
+            mcv_track_draw(&video->tracks[i], (int)i + 1, video->drawing);
+    return mcv_png_encode(video->drawing, &video->text, err)
+               ? -1
+               : mcv_output_drain(video->tracking->drawings, &video->text, err);
+}
+
 static int report_frame(struct video *video, struct mcv_error *err)
 {
     const struct mcv_tracking *tracking = video->tracking;
@@ -112,15 +134,7 @@ static int report_frame(struct video *video, struct mcv_error *err)
             add_row(video, i);
     if (mcv_output_drain(tracking->rows, &video->text, err))
         return -1;
-    if (!tracking->drawings)
-        return 0;
-    if (mcv_image_make_rgb8(video->frame, err))
-        return -1;
-    for (size_t i = 0; i < tracking->starts.count; i++)
-        if (video->tracks[i].state)
-            mcv_track_draw(&video->tracks[i], (int)i + 1, video->frame);
-    return mcv_png_encode(video->frame, &video->text, err) ? -1
-                                                           : mcv_output_drain(tracking->drawings, &video->text, err);
+    return tracking->drawings ? draw_frame(video, err) : 0;
 }
 
 /* The last object to finish reports the frame, so that no row waits for the next frame to arrive. */
@@ -157,15 +171,36 @@ static int run_task(void *context, size_t task, int worker, struct mcv_error *er
     return 0;
 }
 
+static bool is_witness(const struct video *video, const struct mcv_image *frame)
+{
+    for (size_t i = 0; i < video->tracking->starts.count; i++)
+        if (video->tracks[i].witness == frame)
+            return true;
+    return false;
+}
+
+static void advance(struct video *video)
+{
+    size_t kept = 0;
+    video->earlier[video->earlier_count++] = video->frame;
+    for (size_t i = 0; i < video->earlier_count; i++) {
+        if (video->earlier[i] && is_witness(video, video->earlier[i]))
+            video->earlier[kept++] = video->earlier[i];
+        else
+            mcv_image_free(video->earlier[i]);
+    }
+    video->earlier_count = kept;
+    video->frame = video->next;
+    video->next = NULL;
+    video->number++;
+}
+
 static int follow_frames(struct video *video, struct mcv_error *err)
 {
     size_t objects = video->tracking->starts.count;
     struct mcv_pace pace = {video->job->threads};
     while (video->next && !video->read_error.status) {
-        mcv_image_free(video->frame);
-        video->frame = video->next;
-        video->next = NULL;
-        video->number++;
+        advance(video);
         video->unfinished = objects;
         for (size_t i = 0; i < objects; i++)
             video->expected[i] =
@@ -192,10 +227,15 @@ int mcv_track_video(struct mcv_job *job, const struct mcv_paths *frames, const s
     bool failed = (tracking->drawings && mcv_png_check_output(tracking->drawings, err)) ||
                   !(video.tracks = mcv_alloc(tracking->starts.count, sizeof *video.tracks, err)) ||
                   !(video.expected = mcv_alloc(tracking->starts.count, sizeof *video.expected, err)) ||
+                  !(video.earlier = mcv_alloc(tracking->starts.count + 1, sizeof *video.earlier, err)) ||
                   !(video.source = mcv_source_open(job, frames, MCV_READ_PICTURE, err)) ||
                   read_frame(&video, 0, 0, err) || follow_frames(&video, err);
     for (size_t i = 0; video.tracks && i < tracking->starts.count; i++)
         mcv_track_release(&video.tracks[i]);
+    for (size_t i = 0; i < video.earlier_count; i++)
+        mcv_image_free(video.earlier[i]);
+    free(video.earlier);
+    mcv_image_free(video.drawing);
     free(video.tracks);
     free(video.expected);
     free(video.text.data);

@@ -6,7 +6,7 @@
 
 enum { WIDTH = 160, HEIGHT = 120, SIDE = 20 };
 
-static struct mcv_image *frame;
+static struct mcv_image *frame, *pages[3]; /* the current one is no track's witness */
 static struct mcv_track tracks[2];
 
 static struct mcv_box square(double x, double y)
@@ -47,13 +47,21 @@ static void show(const struct mcv_box *objects, int count)
         paint(objects[i], 0xe6c828);
 }
 
+static void turn_page(void)
+{
+    for (int i = 0; i < 3; i++)
+        if (pages[i] != tracks[0].witness && pages[i] != tracks[1].witness)
+            frame = pages[i];
+}
+
 static void start(const struct mcv_box *objects, int count)
 {
-    frame = mcv_image_new(WIDTH, HEIGHT, 3, 8, &err);
-    assert_made(frame);
+    for (int i = 0; i < 3; i++)
+        assert_made(frame = pages[i] = mcv_image_new(WIDTH, HEIGHT, 3, 8, &err));
     show(objects, count);
     for (int i = 0; i < count; i++)
         assert_ok(mcv_track_start(&tracks[i], frame, objects[i], 300, 1, i, &err));
+    turn_page();
 }
 
 static void follow(int count)
@@ -63,6 +71,7 @@ static void follow(int count)
         expected[i] = mcv_track_expect(&tracks[i]);
     for (int i = 0; i < count; i++)
         assert_ok(mcv_track_follow(&tracks[i], frame, (struct mcv_rivals){expected, count, &expected[i]}, &err));
+    turn_page();
 }
 
 static void see(struct mcv_box object)
@@ -75,7 +84,8 @@ static void finish(void)
 {
     for (int i = 0; i < 2; i++)
         mcv_track_release(&tracks[i]);
-    mcv_image_free(frame);
+    for (int i = 0; i < 3; i++)
+        mcv_image_free(pages[i]);
 }
 
 static void assert_on(int track, struct mcv_box object, double tolerance)
@@ -199,6 +209,24 @@ START_TEST(a_lost_object_does_not_take_over_its_twin)
 }
 END_TEST
 
+START_TEST(a_hidden_object_is_not_given_up_for_an_untracked_twin)
+{
+    /* The twin is near or far, and still or moving. */
+    struct mcv_box objects[] = {square(_i & 1 ? 135 : 65, _i & 1 ? 20 : 62), square(30, 90)};
+    start(&objects[1], 1);
+    for (int f = 0; f < 30; f++) {
+        bool hidden = f >= 4 && f < 27;
+        objects[0].y += _i & 2 ? (_i & 1 ? 3 : -2) : 0;
+        show(objects, hidden ? 1 : 2);
+        follow(1);
+        if (hidden)
+            ck_assert_double_lt(tracks[0].confidence, 0.2);
+    }
+    assert_on(0, objects[1], 1);
+    finish();
+}
+END_TEST
+
 START_TEST(odd_boxes_stay_finite)
 {
     const struct mcv_box boxes[] = {{0.5, 0.5, 1, 1}, {80, 60, 600, 450}, {80, 60, 160, 1}, {160, 120, 3, 100}};
@@ -221,5 +249,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_object_is_picked_up_behind_a_pillar);
     tcase_add_loop_test(tests, like_squares_that_cross_keep_their_ids, 0, 2);
     tcase_add_test(tests, a_lost_object_does_not_take_over_its_twin);
+    tcase_add_loop_test(tests, a_hidden_object_is_not_given_up_for_an_untracked_twin, 0, 4);
     tcase_add_loop_test(tests, odd_boxes_stay_finite, 0, 4);
 }
