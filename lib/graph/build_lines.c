@@ -20,7 +20,7 @@ static int add_bands(struct mcv_build *b, struct mcv_panel *panel, const struct 
             return -1;
         /* In the legend it is as dark as where it lies on the wider ones. */
         band.opacity = 1 - pow(0.8, (double)i + 1);
-        band.colour = b->plan.colour ? MCV_GREY : band.colour;
+        band.colour = b->plan.colour || line->name ? MCV_GREY : band.colour;
         if (mcv_chart_add_key(b->chart, &band, b->err))
             return -1;
     }
