@@ -34,16 +34,44 @@ static int compare_stems(const void *a, const void *b)
     return strcmp(((const struct mcv_path *)a)->stem, ((const struct mcv_path *)b)->stem);
 }
 
+static void sort_stems(struct run *run)
+{
+    run->stem_count = run->paths.count;
+    for (size_t i = 0; i < run->stem_count; i++)
+        run->by_stem[i] = run->paths.items[i];
+    qsort(run->by_stem, run->stem_count, sizeof *run->by_stem, compare_stems);
+}
+
+/* When a batch that wrote beside its inputs is resumed, a.png beside a.jpg is a result, and no input. */
+static int drop_earlier_results(struct run *run, struct mcv_error *err)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < run->stem_count; i++) {
+        const struct mcv_path *file = &run->paths.items[i];
+        const struct mcv_path *same = bsearch(file, run->by_stem, run->stem_count, sizeof *file, compare_stems);
+        bool shared = (same > run->by_stem && compare_stems(same - 1, file) == 0) ||
+                      (same + 1 < run->by_stem + run->stem_count && compare_stems(same + 1, file) == 0);
+        char *target = shared ? mcv_format(err, "%s/%s.png", run->batch->options.output_dir, file->stem) : NULL;
+        if (shared && !target)
+            return -1;
+        if (!shared || !mcv_is_same_file(file->path, target))
+            run->paths.items[kept++] = *file;
+        free(target);
+    }
+    run->paths.count = kept;
+    sort_stems(run);
+    return 0;
+}
+
 static int check_stems(struct run *run, struct mcv_error *err)
 {
-    size_t count = run->stem_count = run->paths.count;
-    struct mcv_path *sorted = run->by_stem = mcv_alloc(count, sizeof *sorted, err);
+    const struct mcv_path *sorted = run->by_stem = mcv_alloc(run->paths.count, sizeof *sorted, err);
     if (!sorted)
         return -1;
-    for (size_t i = 0; i < count; i++)
-        sorted[i] = run->paths.items[i];
-    qsort(sorted, count, sizeof *sorted, compare_stems);
-    for (size_t i = 1; i < count; i++)
+    sort_stems(run);
+    if (run->batch->options.skip_existing && drop_earlier_results(run, err))
+        return -1;
+    for (size_t i = 1; i < run->stem_count; i++)
         if (compare_stems(&sorted[i - 1], &sorted[i]) == 0)
             return mcv_fail(err, MCV_BAD_INPUT, "%s and %s would both be written to %s/%s.png", sorted[i - 1].path,
                             sorted[i].path, run->batch->options.output_dir, sorted[i].stem);
@@ -71,9 +99,9 @@ static char *name_target(const struct run *run, const struct mcv_path *file, siz
 /* A file that is its own target is no result, and must fail as one that would be overwritten. */
 static bool is_done(const struct run *run, const struct mcv_path *file, const char *target)
 {
-    struct stat result, input;
+    struct stat result;
     return run->batch->options.skip_existing && !stat(target, &result) && S_ISREG(result.st_mode) && result.st_size &&
-           (stat(file->path, &input) || input.st_ino != result.st_ino || input.st_dev != result.st_dev);
+           !mcv_is_same_file(file->path, target);
 }
 
 /* Keeps this shard's files, less those whose results are there and need no rows. */
@@ -127,6 +155,11 @@ static int take(void *context, size_t block, int worker, struct mcv_error *err)
     return result ? 0 : MCV_STOP;
 }
 
+static int check_results(const struct mcv_batch_item *item, struct mcv_error *err)
+{
+    return item->rows.failed || item->png.failed ? mcv_fail_memory(err) : 0;
+}
+
 static void process(const struct run *run, struct slot *slot, bool done)
 {
     const struct mcv_batch *batch = run->batch;
@@ -139,7 +172,7 @@ static void process(const struct run *run, struct slot *slot, bool done)
     item->wants_png = !done && (slot->target || !batch->header);
     item->image = item->resumed ? mcv_image_read(run->job, slot->target, batch->mode, &slot->fault)
                                 : mcv_packet_decode(&slot->packet, batch->mode, &slot->fault);
-    if (item->image && batch->process(batch->context, item, &slot->fault))
+    if (item->image && (batch->process(batch->context, item, &slot->fault) || check_results(item, &slot->fault)))
         mcv_fail(&slot->fault, slot->fault.status, "%s: %s", item->resumed ? slot->target : item->name,
                  slot->fault.message);
     mcv_image_free(item->image);

@@ -48,3 +48,15 @@ bool mcv_feed_append(struct mcv_feed *feed, struct mcv_text *to, size_t count)
     }
     return !to->failed;
 }
+
+uint64_t mcv_feed_position(const struct mcv_feed *feed)
+{
+    return lseek(feed->fd, 0, SEEK_CUR) - (feed->end - feed->next);
+}
+
+void mcv_feed_seek(struct mcv_feed *feed, uint64_t position)
+{
+    feed->next = feed->end = 0;
+    if (lseek(feed->fd, (off_t)position, SEEK_SET) < 0)
+        feed->error = errno;
+}

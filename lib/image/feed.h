@@ -17,6 +17,10 @@ size_t mcv_feed_peek(struct mcv_feed *feed, size_t count);
 bool mcv_feed_read(struct mcv_feed *feed, void *to, size_t count);
 bool mcv_feed_append(struct mcv_feed *feed, struct mcv_text *to, size_t count);
 
+/* For regular files. */
+uint64_t mcv_feed_position(const struct mcv_feed *feed);
+void mcv_feed_seek(struct mcv_feed *feed, uint64_t position);
+
 /* The next byte, or -1 at the end. */
 static inline int mcv_feed_byte(struct mcv_feed *feed)
 {

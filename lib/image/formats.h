@@ -7,9 +7,6 @@
 /* The text chunk that makes a palette PNG a label map: the name of each class, on a line of its own. */
 #define MCV_PNG_CLASSES_KEY "mcvision classes"
 
-/* Whether a regular file begins as one of our formats does. */
-bool mcv_file_starts_as_image(const char *path);
-
 /* A `cut` moves one image's bytes from the feed, so that another thread can decode them. */
 int mcv_png_cut(struct mcv_feed *feed, struct mcv_text *bytes, struct mcv_error *err) MCV_MUST_USE;
 struct mcv_image *mcv_png_decode(const struct mcv_text *bytes, enum mcv_read_mode mode, struct mcv_error *err);
@@ -23,13 +20,16 @@ struct mcv_image *mcv_pnm_read(struct mcv_feed *feed, enum mcv_read_mode mode, s
 
 struct mcv_tiff;
 
-/* Reads a regular file through a copy of `fd`. */
-struct mcv_tiff *mcv_tiff_open(int fd, struct mcv_error *err);
+/* Reads a regular file through a copy of `fd`, from the page at `start`, or if that is 0 the first. */
+struct mcv_tiff *mcv_tiff_open(int fd, uint64_t start, struct mcv_error *err);
+uint64_t mcv_tiff_page_start(const struct mcv_tiff *tiff);
 void mcv_tiff_close(struct mcv_tiff *tiff);
 struct mcv_image *mcv_tiff_read_page(struct mcv_tiff *tiff, enum mcv_read_mode mode, struct mcv_error *err);
 /* Passes over thumbnails. Returns 1, 0 at the end, or -1. */
 int mcv_tiff_turn_page(struct mcv_tiff *tiff, struct mcv_error *err) MCV_MUST_USE;
 
+/* Makes RGB of four channels, and perhaps alpha, that hold the light which each ink of CMYK lets through. */
+void mcv_image_mix_inks(struct mcv_image *image);
 /* Gives a decoded image the form that `mode` asks for. */
 int mcv_image_settle(struct mcv_image *image, enum mcv_read_mode mode, struct mcv_error *err) MCV_MUST_USE;
 

@@ -47,7 +47,7 @@ void mcv_image_free(struct mcv_image *image)
 double mcv_image_channel(const struct mcv_image *image, size_t pixel, int channel)
 {
     double sample = mcv_image_sample(image, image->channels == 1 ? pixel : 3 * pixel + channel);
-    return image->palette ? sample : sample / (image->depth == 8 ? 255 : 65535);
+    return image->palette ? sample : sample / mcv_image_white(image);
 }
 
 double mcv_image_grey(const struct mcv_image *image, size_t pixel)
@@ -57,7 +57,15 @@ double mcv_image_grey(const struct mcv_image *image, size_t pixel)
     int luma =
         mcv_luma_thousandths((int)mcv_image_sample(image, 3 * pixel), (int)mcv_image_sample(image, 3 * pixel + 1),
                              (int)mcv_image_sample(image, 3 * pixel + 2));
-    return luma / (image->depth == 8 ? 255e3 : 65535e3);
+    return luma / (1e3 * mcv_image_white(image));
+}
+
+bool mcv_image_is_widened(const struct mcv_image *image)
+{
+    size_t i = 0, count = mcv_image_pixels(image) * image->channels;
+    while (image->depth == 16 && i < count && image->words[i] % 257 == 0)
+        i++;
+    return i == count;
 }
 
 void mcv_image_narrow(struct mcv_image *image)

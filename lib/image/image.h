@@ -40,6 +40,11 @@ static inline size_t mcv_image_row_bytes(const struct mcv_image *image)
     return (size_t)image->width * image->channels * (image->depth / 8);
 }
 
+static inline unsigned mcv_image_white(const struct mcv_image *image)
+{
+    return (1U << image->depth) - 1;
+}
+
 /* Sample number `i`, as stored. */
 static inline unsigned mcv_image_sample(const struct mcv_image *image, size_t i)
 {
@@ -60,6 +65,8 @@ double mcv_image_channel(const struct mcv_image *image, size_t pixel, int channe
 /* Luma from 0 to 1, or the index. */
 double mcv_image_grey(const struct mcv_image *image, size_t pixel);
 
+/* Whether it has 16 bits, but holds only what 8 would. */
+bool mcv_image_is_widened(const struct mcv_image *image);
 /* Rounds 16-bit samples to 8 bits, in place. */
 void mcv_image_narrow(struct mcv_image *image);
 /* Makes the image 8-bit RGB, in place. It must have no palette. */

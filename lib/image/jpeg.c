@@ -1,3 +1,4 @@
+#include <errno.h>
 #include <setjmp.h>
 #include <stdio.h>
 #include <string.h>
@@ -17,6 +18,7 @@ struct decoder {
     struct jpeg_error_mgr errors;
     struct jpeg_progress_mgr progress;
     jmp_buf escape;
+    bool may_lack_end;
     struct mcv_image *image;
     struct mcv_error *err;
 };
@@ -58,8 +60,6 @@ int mcv_jpeg_cut(struct mcv_feed *feed, struct mcv_text *bytes, struct mcv_error
         if (mcv_feed_append(feed, bytes, size) && code == MULTI_PICTURE_SEGMENT && !pictures)
             pictures = pictures_listed(bytes->data + bytes->length - size, size);
     }
-    if (code < 0) /* some cameras leave the last marker off; the decoder notices if more is missing */
-        mcv_text_string(bytes, "\xff\xd9");
     return bytes->failed ? mcv_fail_memory(err) : pictures;
 }
 
@@ -68,7 +68,10 @@ static void on_error(j_common_ptr jpeg)
     struct decoder *decoder = (struct decoder *)jpeg;
     char message[JMSG_LENGTH_MAX];
     jpeg->err->format_message(jpeg, message);
-    mcv_fail(decoder->err, MCV_BAD_INPUT, "truncated, damaged or unsupported JPEG: %s", message);
+    if (jpeg->err->msg_code == JERR_OUT_OF_MEMORY)
+        mcv_fail_memory(decoder->err);
+    else
+        mcv_fail(decoder->err, MCV_BAD_INPUT, "truncated, damaged or unsupported JPEG: %s", message);
     longjmp(decoder->escape, 1);
 }
 
@@ -76,8 +79,9 @@ static void on_error(j_common_ptr jpeg)
 static void on_message(j_common_ptr jpeg, int level)
 {
     int code = jpeg->err->msg_code;
-    if (level < 0 &&
-        (code == JWRN_HIT_MARKER || code == JWRN_JPEG_EOF || code == JWRN_HUFF_BAD_CODE || code == JWRN_MUST_RESYNC))
+    bool lost = code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE || code == JWRN_ARITH_BAD_CODE ||
+                code == JWRN_MUST_RESYNC || (code == JWRN_JPEG_EOF && !((struct decoder *)jpeg)->may_lack_end);
+    if (level < 0 && lost)
         on_error(jpeg);
 }
 
@@ -90,33 +94,29 @@ static void limit_scans(j_common_ptr jpeg)
     }
 }
 
-static int exif_orientation(jpeg_saved_marker_ptr segment)
+/* 0 if there is none, or -1. Without memory libexif leaves entries out in silence. */
+static int exif_orientation(jpeg_saved_marker_ptr segment, struct mcv_error *err)
 {
     while (segment && (segment->data_length < 6 || memcmp(segment->data, "Exif\0", 6) != 0))
         segment = segment->next;
-    ExifData *exif = segment ? exif_data_new_from_data(segment->data, segment->data_length) : NULL;
-    if (!exif)
+    if (!segment)
         return 0;
+    errno = 0;
+    ExifData *exif = exif_data_new();
+    if (!exif)
+        return mcv_fail_memory(err);
+    exif_data_unset_option(exif, EXIF_DATA_OPTION_FOLLOW_SPECIFICATION); /* which would add and change entries */
+    exif_data_load_data(exif, segment->data, segment->data_length);
     const ExifEntry *entry = exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
     int orientation = 0;
     if (entry && entry->format == EXIF_FORMAT_SHORT && entry->size >= 2)
         orientation = exif_get_short(entry->data, exif_data_get_byte_order(exif));
     else if (entry && entry->format == EXIF_FORMAT_LONG && entry->size >= 4)
-        orientation = (int)exif_get_long(entry->data, exif_data_get_byte_order(exif));
+        orientation = (int)MCV_MIN(exif_get_long(entry->data, exif_data_get_byte_order(exif)), UINT16_MAX);
+    else if (errno == ENOMEM)
+        orientation = mcv_fail_memory(err);
     exif_data_unref(exif);
     return orientation;
-}
-
-/* Adobe's files store the light that each ink lets through, and others the ink. */
-static void inks_to_rgb(struct mcv_image *image, bool adobe)
-{
-    unsigned flip = adobe ? 0 : 255;
-    for (size_t i = 0; i < mcv_image_pixels(image); i++) {
-        unsigned key = image->bytes[4 * i + 3] ^ flip;
-        for (int c = 0; c < 3; c++)
-            image->bytes[3 * i + c] = ((image->bytes[4 * i + c] ^ flip) * key + 127) / 255;
-    }
-    image->channels = 3;
 }
 
 static int read_pixels(struct decoder *decoder, const struct mcv_text *bytes)
@@ -133,14 +133,17 @@ static int read_pixels(struct decoder *decoder, const struct mcv_text *bytes)
         mcv_image_new((int)jpeg->image_width, (int)jpeg->image_height, jpeg->num_components, 8, decoder->err);
     if (!image)
         return -1;
+    /* Some cameras leave the last marker off. Only in one scan of Huffman codes would it show if more were missing. */
+    decoder->may_lack_end = !jpeg_has_multiple_scans(jpeg) && !jpeg->arith_code;
     jpeg_start_decompress(jpeg);
     while (jpeg->output_scanline < jpeg->output_height) {
         JSAMPROW row = image->bytes + jpeg->output_scanline * mcv_image_row_bytes(image);
         jpeg_read_scanlines(jpeg, &row, 1);
     }
-    if (image->channels == 4)
-        inks_to_rgb(image, jpeg->saw_Adobe_marker);
-    return mcv_image_turn_upright(image, exif_orientation(jpeg->marker_list), decoder->err);
+    if (image->channels == 4) /* inverted, as Photoshop writes them and other readers assume */
+        mcv_image_mix_inks(image);
+    int orientation = exif_orientation(jpeg->marker_list, decoder->err);
+    return orientation < 0 ? -1 : mcv_image_turn_upright(image, orientation, decoder->err);
 }
 
 static int read_guarded(struct decoder *decoder, const struct mcv_text *bytes)

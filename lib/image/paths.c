@@ -1,15 +1,17 @@
 #include "image/paths.h"
 
 #include <ctype.h>
-#include <fts.h>
+#include <dirent.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/file.h"
-#include "image/formats.h"
+#include "image/sniff.h"
 
-enum { MAX_LIST_BYTES = 1 << 30 };
+enum { MAX_LIST_BYTES = 1 << 28 };
 
 int mcv_compare_naturally(const char *a, const char *b)
 {
@@ -83,52 +85,120 @@ static bool is_image(struct mcv_job *job, const char *path)
     return image;
 }
 
-static int compare_entries(const FTSENT **a, const FTSENT **b)
+static int compare_entries(const struct dirent **a, const struct dirent **b)
 {
-    return mcv_compare_naturally((*a)->fts_name, (*b)->fts_name);
+    return mcv_compare_naturally((*a)->d_name, (*b)->d_name);
 }
 
-static bool is_excluded(const struct mcv_paths *paths, const FTSENT *entry)
+/* Not hidden, nor one of the folders in which file systems and servers keep thumbnails and deleted files. */
+static int is_visible(const struct dirent *entry)
 {
-    struct stat excluded;
-    if (entry->fts_name[0] == '.')
-        return true;
-    return entry->fts_info == FTS_D && paths->excluded && !stat(paths->excluded, &excluded) &&
-           excluded.st_dev == entry->fts_statp->st_dev && excluded.st_ino == entry->fts_statp->st_ino;
+    static const char *const private[] = {"@eaDir", "#recycle", "$RECYCLE.BIN", "System Volume Information",
+                                          "lost+found"};
+    for (size_t i = 0; i < MCV_COUNT(private); i++)
+        if (strcasecmp(entry->d_name, private[i]) == 0)
+            return false;
+    return entry->d_name[0] != '.';
 }
 
-static int add_folder(struct mcv_paths *paths, struct mcv_job *job, const char *folder, struct mcv_error *err)
+struct folder {
+    const char *path;
+    struct stat status;
+    const struct folder *parent; /* NULL for the operand */
+    size_t prefix;               /* where stems start in the paths below it */
+};
+
+static bool is_same(const struct stat *a, const struct stat *b)
 {
-    FTS *walk = fts_open((char *[]){(char *)folder, NULL}, FTS_LOGICAL, compare_entries);
-    if (!walk)
-        return mcv_fail_errno(err, folder);
-    size_t before = paths->count, prefix = 0;
-    int result = 0;
-    for (FTSENT *entry; !result && (entry = fts_read(walk));) {
-        if (entry->fts_level == 1)
-            prefix = entry->fts_pathlen - entry->fts_namelen;
-        if (entry->fts_level > 0 && is_excluded(paths, entry))
-            fts_set(walk, entry, FTS_SKIP);
-        else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS)
-            mcv_note(job, MCV_NOTE_SKIPPED, "%s: %s", entry->fts_path, strerror(entry->fts_errno));
-        else if ((entry->fts_info == FTS_F || entry->fts_info == FTS_SLNONE) && is_image(job, entry->fts_path))
-            result = add_file(paths, job, entry->fts_path, entry->fts_path + prefix, err);
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+bool mcv_is_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return !stat(a, &first) && !stat(b, &second) && is_same(&first, &second);
+}
+
+static int add_folder(struct mcv_paths *paths, struct mcv_job *job, const struct folder *folder, struct mcv_error *err);
+
+/* A link that leads nowhere is added if it has an image's name, so that it is reported in its turn. */
+static int add_entry(struct mcv_paths *paths, struct mcv_job *job, const struct folder *parent, const char *path,
+                     struct mcv_error *err)
+{
+    struct folder entry = {path, .parent = parent, .prefix = parent->prefix};
+    bool found = !stat(path, &entry.status);
+    if (!found && errno != ENOENT)
+        mcv_note(job, MCV_NOTE_SKIPPED, "%s: %s", path, strerror(errno));
+    else if (!found || S_ISREG(entry.status.st_mode))
+        return is_image(job, path) ? add_file(paths, job, path, path + entry.prefix, err) : 0;
+    if (!found || !S_ISDIR(entry.status.st_mode) || (paths->excluded && mcv_is_same_file(path, paths->excluded)))
+        return 0;
+    for (; parent; parent = parent->parent)
+        if (is_same(&parent->status, &entry.status))
+            return 0;
+    return add_folder(paths, job, &entry, err);
+}
+
+static const char *separator_after(const char *folder)
+{
+    return folder[strlen(folder) - 1] == '/' ? "" : "/";
+}
+
+static int add_folder(struct mcv_paths *paths, struct mcv_job *job, const struct folder *folder, struct mcv_error *err)
+{
+    struct dirent **entries = NULL;
+    int count = scandir(folder->path, &entries, is_visible, compare_entries), result = 0;
+    if (count < 0 && errno == ENOMEM)
+        return mcv_fail_errno(err, folder->path);
+    if (count < 0)
+        mcv_note(job, MCV_NOTE_SKIPPED, "%s: %s", folder->path, strerror(errno));
+    for (int i = 0; i < count; i++) {
+        char *path =
+            result ? NULL : mcv_format(err, "%s%s%s", folder->path, separator_after(folder->path), entries[i]->d_name);
+        result = path ? add_entry(paths, job, folder, path, err) : -1;
+        free(path);
+        free(entries[i]);
     }
-    fts_close(walk);
-    if (!result && paths->count == before)
-        return mcv_fail(err, MCV_BAD_INPUT, "%s: holds no images", folder);
+    free(entries);
     return result;
 }
 
-static int add_operand(struct mcv_paths *paths, struct mcv_job *job, const char *path, struct mcv_error *err)
+/* Among other operands, a folder without images is one more bad file. */
+static int add_operand(struct mcv_paths *paths, struct mcv_job *job, const char *path, bool alone,
+                       struct mcv_error *err)
 {
-    struct stat status;
-    if (!mcv_is_standard_stream(path) && !stat(path, &status) && S_ISDIR(status.st_mode))
-        return add_folder(paths, job, path, err);
-    return add_file(paths, job, path, base_name(path), err);
+    struct folder folder = {path};
+    if (mcv_is_standard_stream(path) || stat(path, &folder.status) || !S_ISDIR(folder.status.st_mode))
+        return add_file(paths, job, path, base_name(path), err);
+    folder.prefix = strlen(path) + strlen(separator_after(path));
+    size_t before = paths->count;
+    if (add_folder(paths, job, &folder, err))
+        return -1;
+    if (paths->count == before && alone)
+        return mcv_fail(err, MCV_BAD_INPUT, "%s: holds no images", path);
+    if (paths->count == before)
+        mcv_note(job, MCV_NOTE_SKIPPED, "%s: holds no images", path);
+    return 0;
 }
 
-/* Names end at line breaks or, if there are any, at NULs alone, as find -print0 writes them. */
+/* Takes off the padding and quotes that editors and spreadsheets add, and turns the backslashes of Windows. */
+static char *tidy(char *line)
+{
+    line += strspn(line, " \t");
+    size_t length = strlen(line), kept = 0;
+    while (length && strchr(" \t,;", line[length - 1]))
+        length--;
+    bool quoted = length > 1 && *line == '"' && line[length - 1] == '"';
+    for (size_t i = quoted; i < length - quoted; i++) {
+        i += quoted && line[i] == '"' && line[i + 1] == '"';
+        line[kept++] = (char)(line[i] == '\\' ? '/' : line[i]);
+    }
+    line[kept] = '\0';
+    return line;
+}
+
+/* Names end at line breaks or, if there are any, at NULs alone, as find -print0 writes them. A line that
+ * names no file as it stands is tidied. */
 static int add_list(struct mcv_paths *paths, struct mcv_job *job, const char *list, struct mcv_error *err)
 {
     struct mcv_text text = {0};
@@ -141,8 +211,9 @@ static int add_list(struct mcv_paths *paths, struct mcv_job *job, const char *li
         for (size_t length; !result && at < text.length; at += length + 1) {
             length = strcspn(text.data + at, ends);
             text.data[at + length] = '\0';
-            if (length)
-                result = add_operand(paths, job, text.data + at, err);
+            char *name = *ends && access(text.data + at, F_OK) ? tidy(text.data + at) : text.data + at;
+            if (*name)
+                result = add_operand(paths, job, name, false, err);
         }
     }
     free(text.data);
@@ -153,9 +224,9 @@ int mcv_paths_gather(struct mcv_paths *paths, struct mcv_job *job, const char *c
                      const char *files_from, struct mcv_error *err)
 {
     if (!count && !files_from)
-        return add_operand(paths, job, "-", err);
+        return add_operand(paths, job, "-", true, err);
     for (size_t i = 0; i < count; i++)
-        if (add_operand(paths, job, operands[i], err))
+        if (add_operand(paths, job, operands[i], count == 1 && !files_from, err))
             return -1;
     return files_from ? add_list(paths, job, files_from, err) : 0;
 }

@@ -22,6 +22,7 @@ void mcv_paths_release(struct mcv_paths *paths);
 
 /* Whether it can be read twice, which a pipe cannot. */
 bool mcv_is_regular_file(const char *path);
+bool mcv_is_same_file(const char *a, const char *b);
 
 /* As strcmp, but runs of digits compare as numbers. */
 int mcv_compare_naturally(const char *a, const char *b);

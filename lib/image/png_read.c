@@ -1,9 +1,12 @@
+#include <errno.h>
 #include <png.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "image/formats.h"
+
+enum { MOST_TEXTS = 32 }; /* each may inflate to 8 MB */
 
 struct decoder {
     const char *next;
@@ -32,15 +35,18 @@ int mcv_png_cut(struct mcv_feed *feed, struct mcv_text *bytes, struct mcv_error 
 static void on_error(png_structp png, png_const_charp message)
 {
     const struct decoder *decoder = png_get_error_ptr(png);
-    mcv_fail(decoder->err, MCV_BAD_INPUT, "damaged PNG: %s", message);
+    if (errno == ENOMEM)
+        mcv_fail_memory(decoder->err);
+    else
+        mcv_fail(decoder->err, MCV_BAD_INPUT, "damaged PNG: %s", message);
     png_longjmp(png, 1);
 }
 
-/* Warnings are about chunks that hold no pixels. */
+/* Warnings are about chunks that hold no pixels, but one that was dropped for want of memory may hold names. */
 static void on_warning(png_structp png, png_const_charp message)
 {
-    (void)png;
-    (void)message;
+    if (errno == ENOMEM)
+        on_error(png, message);
 }
 
 static void give_bytes(png_structp png, png_bytep to, size_t count)
@@ -76,11 +82,20 @@ static void read_palette(png_structp png, png_infop info, struct mcv_classes *pa
             read_names(texts[i].text, palette);
 }
 
+static void read_header(png_structp png, png_infop info, struct decoder *decoder)
+{
+    static const png_byte texts[] = "iTXt\0tEXt\0zTXt";
+    png_set_read_fn(png, decoder, give_bytes);
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);         /* ours have a clearer message */
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1); /* skips all that the pixels do not need */
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_AS_DEFAULT, texts, sizeof texts / sizeof "iTXt");
+    png_set_chunk_cache_max(png, MOST_TEXTS);
+    png_read_info(png, info);
+}
+
 static int read_pixels(png_structp png, png_infop info, struct decoder *decoder, enum mcv_read_mode mode)
 {
-    png_set_read_fn(png, decoder, give_bytes);
-    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX); /* ours have a clearer message */
-    png_read_info(png, info);
+    read_header(png, info, decoder);
     if (png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE) {
         if (!(decoder->palette = mcv_alloc(1, sizeof *decoder->palette, decoder->err)))
             return -1;
@@ -122,6 +137,7 @@ static int read_guarded(png_structp png, png_infop info, struct decoder *decoder
 struct mcv_image *mcv_png_decode(const struct mcv_text *bytes, enum mcv_read_mode mode, struct mcv_error *err)
 {
     struct decoder decoder = {bytes->data, bytes->length, .err = err};
+    errno = 0;
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &decoder, on_error, on_warning);
     png_infop info = png_create_info_struct(png);
     if (info ? read_guarded(png, info, &decoder, mode) : mcv_fail_memory(err)) {

@@ -2,6 +2,7 @@
  */
 #include "image/png_write.h"
 
+#include <errno.h>
 #include <isa-l/igzip_lib.h>
 #include <png.h>
 #include <stdlib.h>
@@ -19,8 +20,16 @@ struct deflater {
 
 static void on_error(png_structp png, png_const_charp message)
 {
-    mcv_fail(png_get_error_ptr(png), MCV_BAD_INPUT, "cannot make a PNG: %s", message);
+    mcv_fail(png_get_error_ptr(png), MCV_BAD_INPUT, "cannot make a PNG: %s",
+             errno == ENOMEM ? "out of memory" : message);
     png_longjmp(png, 1);
+}
+
+/* An error follows any that matters. */
+static void on_warning(png_structp png, png_const_charp message)
+{
+    (void)png;
+    (void)message;
 }
 
 static void take_bytes(png_structp png, png_bytep bytes, size_t count)
@@ -107,7 +116,7 @@ int mcv_png_encode(const struct mcv_image *image, struct mcv_text *bytes, struct
     struct deflater *deflater = mcv_alloc_raw(1, sizeof *deflater + BAND_BYTES + mcv_image_row_bytes(image), err);
     if (!deflater)
         return -1;
-    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, err, on_error, NULL);
+    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, err, on_error, on_warning);
     png_infop info = png_create_info_struct(png);
     png_set_write_fn(png, bytes, take_bytes, flush_nothing);
     int result = info ? write_guarded(png, info, image, deflater) : mcv_fail_memory(err);

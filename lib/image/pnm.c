@@ -72,7 +72,7 @@ static bool read_samples(struct mcv_feed *feed, struct mcv_image *image, int kin
 
 static void stretch(struct mcv_image *image, uint32_t most)
 {
-    uint32_t white = image->depth == 8 ? 255 : 65535;
+    uint32_t white = mcv_image_white(image);
     if (most != white)
         for (size_t i = 0; i < mcv_image_pixels(image) * image->channels; i++)
             mcv_image_set_sample(image, i, (MCV_MIN(mcv_image_sample(image, i), most) * white + most / 2) / most);

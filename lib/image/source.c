@@ -1,7 +1,5 @@
 #include "image/source.h"
 
-#include <ctype.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -9,15 +7,15 @@
 
 #include "base/file.h"
 #include "image/formats.h"
-
-enum format { END, UNKNOWN, PNG, JPEG, PNM, TIFF };
+#include "image/sniff.h"
 
 struct mcv_source {
     struct mcv_job *job;
     const struct mcv_paths *paths;
     enum mcv_read_mode mode;
     struct mcv_packet packet; /* for mcv_source_next */
-    bool passing;             /* the images taken are not wanted */
+    bool passing;             /* the images taken are not wanted, but only where they start */
+    uint64_t start;           /* of the image to take first */
 
     size_t file;     /* the one that is open, or the next */
     size_t taken;    /* its images so far */
@@ -47,7 +45,7 @@ static void close_file(struct mcv_source *source)
         close(source->feed.fd);
     source->tiff = NULL;
     source->feed.fd = -1;
-    source->feed.next = source->feed.end = source->taken = 0;
+    source->feed.next = source->feed.end = source->taken = source->start = 0;
     source->feed.error = source->attachments = 0;
     source->file++;
 }
@@ -69,41 +67,12 @@ void mcv_packet_release(struct mcv_packet *packet)
     *packet = (struct mcv_packet){0};
 }
 
-/* What comes next, after any padding. */
-static enum format sniff(struct mcv_feed *feed)
-{
-    while (mcv_feed_peek(feed, 1) && (!feed->buffer[feed->next] || isspace(feed->buffer[feed->next])))
-        feed->next++;
-    size_t ready = mcv_feed_peek(feed, 3);
-    const uint8_t *head = feed->buffer + feed->next;
-    if (ready < 3)
-        return ready ? UNKNOWN : END;
-    if (memcmp(head, "\x89PN", 3) == 0)
-        return PNG;
-    if (memcmp(head, "\xff\xd8\xff", 3) == 0)
-        return JPEG;
-    if (head[0] == 'P' && head[1] >= '1' && head[1] <= '6' && (isspace(head[2]) || head[2] == '#'))
-        return PNM;
-    bool tiff = memcmp(head, "II*", 3) == 0 || memcmp(head, "II+", 3) == 0 || memcmp(head, "MM", 3) == 0;
-    return tiff ? TIFF : UNKNOWN;
-}
-
-bool mcv_file_starts_as_image(const char *path)
-{
-    struct mcv_feed feed = {.fd = open(path, O_RDONLY | O_CLOEXEC)};
-    if (feed.fd < 0)
-        return false;
-    enum format format = sniff(&feed);
-    close(feed.fd);
-    return format > UNKNOWN && format != TIFF; /* raw photographs and the like begin as TIFF does */
-}
-
 /* Passes over a JPEG's previews and depth maps, which in a file are all that it lists. */
 static int drop_attachments(struct mcv_source *source, struct mcv_error *err)
 {
     struct mcv_text dropped = {0};
     int result = 0;
-    for (; result >= 0 && source->attachments > 0 && sniff(&source->feed) == JPEG; source->attachments--)
+    for (; result >= 0 && source->attachments > 0 && mcv_sniff(&source->feed) == MCV_JPEG; source->attachments--)
         result = mcv_jpeg_cut(&source->feed, &dropped, err);
     source->attachments = 0;
     free(dropped.data);
@@ -117,11 +86,11 @@ static int find_more(struct mcv_source *source, struct mcv_error *err)
         return mcv_tiff_turn_page(source->tiff, err);
     if (drop_attachments(source, err))
         return -1;
-    enum format format = sniff(&source->feed);
+    enum mcv_format format = mcv_sniff(&source->feed);
     if (source->feed.error)
         return mcv_fail(err, MCV_BAD_INPUT, "%s", strerror(source->feed.error));
-    if (format != UNKNOWN)
-        return format != END;
+    if (format != MCV_UNKNOWN_FORMAT)
+        return format != MCV_NO_MORE;
     if (!source->regular && source->taken > 1)
         return mcv_fail(err, MCV_BAD_INPUT, "not a PNG, JPEG or PNM image");
     mcv_note(source->job, source->regular ? MCV_NOTE_DETAIL : MCV_NOTE_WARNING,
@@ -130,27 +99,40 @@ static int find_more(struct mcv_source *source, struct mcv_error *err)
     return 0;
 }
 
+static int cut_tiff_page(struct mcv_source *source, struct mcv_packet *packet, struct mcv_error *err)
+{
+    if (!source->tiff && (!source->regular || source->taken))
+        return mcv_fail(err, MCV_BAD_INPUT, "TIFF is read only from a file of its own, not from a stream");
+    if (!source->tiff && !(source->tiff = mcv_tiff_open(source->feed.fd, source->start, err)))
+        return -1;
+    packet->start = mcv_tiff_page_start(source->tiff);
+    return source->passing || (packet->image = mcv_tiff_read_page(source->tiff, source->mode, err)) ? 0 : -1;
+}
+
 static int cut_image(struct mcv_source *source, struct mcv_packet *packet, struct mcv_error *err)
 {
-    switch (source->tiff ? TIFF : sniff(&source->feed)) {
-    case PNG:
+    enum mcv_format format = source->tiff ? MCV_TIFF : mcv_sniff(&source->feed);
+    if (format != MCV_TIFF && source->start && !source->taken) {
+        mcv_feed_seek(&source->feed, source->start);
+        format = mcv_sniff(&source->feed);
+    }
+    if (format != MCV_TIFF && source->passing)
+        packet->start = mcv_feed_position(&source->feed);
+    switch (format) {
+    case MCV_PNG:
         return mcv_png_cut(&source->feed, &packet->bytes, err);
-    case JPEG:
+    case MCV_JPEG:
         source->attachments = mcv_jpeg_cut(&source->feed, &packet->bytes, err) - 1;
         return source->attachments < -1 ? -1 : 0;
-    case PNM:
+    case MCV_PNM:
         packet->image = mcv_pnm_read(&source->feed, source->mode, err);
         return packet->image ? 0 : -1;
-    case TIFF:
-        if (!source->tiff && (!source->regular || source->taken))
-            return mcv_fail(err, MCV_BAD_INPUT, "TIFF is read only from a file of its own, not from a stream");
-        if (!source->tiff && !(source->tiff = mcv_tiff_open(source->feed.fd, err)))
-            return -1;
-        return source->passing || (packet->image = mcv_tiff_read_page(source->tiff, source->mode, err)) ? 0 : -1;
-    case END:
+    case MCV_TIFF:
+        return cut_tiff_page(source, packet, err);
+    case MCV_NO_MORE:
         return mcv_fail(err, MCV_BAD_INPUT, "is empty");
     default:
-        return mcv_fail(err, MCV_BAD_INPUT, "not a PNG, JPEG, PNM or TIFF image");
+        return mcv_fail_as_foreign(&source->feed, err);
     }
 }
 
@@ -245,39 +227,34 @@ const char *mcv_source_name(const struct mcv_source *source)
     return source->packet.name.data;
 }
 
-/* Takes `count` images, or as many as there are, without decoding those that need not be. Returns how many, or -1. */
-static ptrdiff_t pass_over(struct mcv_source *source, size_t count, struct mcv_error *err)
+int mcv_stack_index(struct mcv_stack *stack, struct mcv_job *job, const char *path, struct mcv_error *err)
 {
-    size_t passed = 0;
-    int result = 0;
-    source->passing = true;
-    while (passed < count && (result = mcv_source_take(source, &source->packet, err)) > 0)
-        passed++;
-    source->passing = false;
-    return result < 0 ? -1 : (ptrdiff_t)passed;
-}
-
-ptrdiff_t mcv_image_count(struct mcv_job *job, const char *path, struct mcv_error *err)
-{
+    stack->count = 0;
     if (!mcv_is_regular_file(path))
-        return 1;
+        return 0;
     struct mcv_paths one = {&(struct mcv_path){path, ""}, 1};
     struct mcv_source *source = mcv_source_open(job, &one, MCV_READ_VALUES, err);
-    ptrdiff_t count = source ? pass_over(source, SIZE_MAX, err) : -1;
+    if (!source)
+        return -1;
+    source->passing = true;
+    int result;
+    while ((result = mcv_source_take(source, &source->packet, err)) > 0 && source->packet.number &&
+           !(result = MCV_RESERVE(stack->starts, stack->capacity, stack->count + 1, err)))
+        stack->starts[stack->count++] = source->packet.start;
     mcv_source_free(source);
-    return count;
+    return result < 0 ? -1 : 0;
 }
 
-struct mcv_image *mcv_image_read_page(struct mcv_job *job, const char *path, size_t page, enum mcv_read_mode mode,
-                                      struct mcv_error *err)
+struct mcv_image *mcv_image_read_from(struct mcv_job *job, const char *path, const uint64_t *start,
+                                      enum mcv_read_mode mode, struct mcv_error *err)
 {
     struct mcv_paths one = {&(struct mcv_path){path, ""}, 1};
     struct mcv_source *source = mcv_source_open(job, &one, mode, err);
-    struct mcv_image *image = NULL;
-    int result = source && pass_over(source, page ? page - 1 : 0, err) >= 0 ? mcv_source_next(source, &image, err) : -1;
-    if (!result)
-        mcv_fail(err, MCV_BAD_INPUT, "%s: holds no image %zu", mcv_input_name(path), page);
-    if (image && !page && source->regular && source->packet.number) {
+    if (!source)
+        return NULL;
+    struct mcv_image *image;
+    source->start = start ? *start : 0;
+    if (mcv_source_next(source, &image, err) > 0 && !start && source->regular && source->packet.number) {
         mcv_fail(err, MCV_BAD_INPUT, "%s: holds several images where one is needed", mcv_input_name(path));
         mcv_image_free(image);
         image = NULL;
@@ -288,5 +265,5 @@ struct mcv_image *mcv_image_read_page(struct mcv_job *job, const char *path, siz
 
 struct mcv_image *mcv_image_read(struct mcv_job *job, const char *path, enum mcv_read_mode mode, struct mcv_error *err)
 {
-    return mcv_image_read_page(job, path, 0, mode, err);
+    return mcv_image_read_from(job, path, NULL, mode, err);
 }

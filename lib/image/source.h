@@ -16,11 +16,17 @@ enum mcv_read_mode {
 struct mcv_image *mcv_image_read(struct mcv_job *job, const char *path, enum mcv_read_mode mode,
                                  struct mcv_error *err) MCV_MUST_USE;
 
-/* For files that hold a stack of images. Pages count from 1, and page 0 is as mcv_image_read. */
-struct mcv_image *mcv_image_read_page(struct mcv_job *job, const char *path, size_t page, enum mcv_read_mode mode,
-                                      struct mcv_error *err) MCV_MUST_USE;
-/* The number of pages, or -1. What is not a regular file is left unread, and counts as one. */
-ptrdiff_t mcv_image_count(struct mcv_job *job, const char *path, struct mcv_error *err) MCV_MUST_USE;
+/* Where each image of a file starts, if it holds several. Starts zeroed. Release `starts` with free(). */
+struct mcv_stack {
+    uint64_t *starts;
+    size_t count, capacity;
+};
+
+/* The count is 0 for a single image, and for what is not a regular file, which is left unread. */
+int mcv_stack_index(struct mcv_stack *stack, struct mcv_job *job, const char *path, struct mcv_error *err) MCV_MUST_USE;
+/* The image at one of those starts; with NULL, as mcv_image_read. */
+struct mcv_image *mcv_image_read_from(struct mcv_job *job, const char *path, const uint64_t *start,
+                                      enum mcv_read_mode mode, struct mcv_error *err) MCV_MUST_USE;
 
 struct mcv_source;
 
@@ -39,6 +45,7 @@ struct mcv_packet {
     struct mcv_text name; /* as mcv_source_name */
     size_t file;          /* its place in the list */
     size_t number;        /* from 1 in a pipe or a file of several images; 0 for a file's only image */
+    uint64_t start;       /* for mcv_stack_index */
     struct mcv_text bytes;
     struct mcv_image *image; /* formats that cost little to decode, or cannot be cut out, come decoded */
 };

@@ -31,9 +31,12 @@ bool mcv_truth_keys(const struct mcv_image *truth, size_t pixel, struct mcv_tall
 
 size_t mcv_run_end(const struct mcv_image *image, size_t pixel)
 {
+    enum { STRIDE = 8 };
     size_t size = image->channels * image->depth / 8, bytes = mcv_image_pixels(image) * size, at = (pixel + 1) * size;
     if (image->opacity)
         return pixel + 1;
+    while (at + STRIDE <= bytes && memcmp(image->bytes + at, image->bytes + at - size, STRIDE) == 0)
+        at += STRIDE;
     while (at < bytes && image->bytes[at] == image->bytes[at - size])
         at++;
     return at / size;

@@ -3,23 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "base/memory.h"
+#include "table/lines.h"
 
-#define SEPARATORS " \t\r,;"
-
-enum { MAX_FILE_SIZE = 1 << 20 };
-
-int32_t mcv_key_parse(const char *text)
-{
-    size_t length = strlen(text);
-    if (*text == '#')
-        return length == 7 && strspn(text + 1, "0123456789abcdefABCDEF") == 6
-                   ? MCV_COLOUR_KEY + (int32_t)strtol(text + 1, NULL, 16)
-                   : MCV_NO_KEY;
-    long number = length && strspn(text, "0123456789") == length ? strtol(text, NULL, 10) : MCV_NO_KEY;
-    return number <= UINT16_MAX ? (int32_t)number : MCV_NO_KEY;
-}
+enum { MOST_LINES = 100000 };
 
 int mcv_classes_add(struct mcv_classes *classes, const char *name, int32_t colour, struct mcv_error *err)
 {
@@ -36,24 +23,6 @@ int mcv_classes_add(struct mcv_classes *classes, const char *name, int32_t colou
     return class;
 }
 
-static char *trim(char *text, const char *unwanted)
-{
-    text += strspn(text, unwanted);
-    for (size_t length = strlen(text); length && strchr(unwanted, text[length - 1]);)
-        text[--length] = '\0';
-    return text;
-}
-
-/* Cuts a final colour off the text. */
-static int32_t take_colour(char *text)
-{
-    char *hash = strrchr(trim(text, SEPARATORS "\""), '#');
-    int32_t colour = hash && hash > text && strchr(SEPARATORS "\"", hash[-1]) ? mcv_key_parse(hash) : MCV_NO_KEY;
-    if (colour != MCV_NO_KEY)
-        *hash = '\0';
-    return colour;
-}
-
 static bool means_unlabelled(const char *name, int32_t value)
 {
     static const char *const words[] = {"unlabelled", "unlabeled", "void", "ignore"};
@@ -63,49 +32,52 @@ static bool means_unlabelled(const char *name, int32_t value)
     return strcmp(name, "-") == 0;
 }
 
-/* `first` allows a header, such as pixlabel --list writes. */
-static int read_line(struct mcv_class_list *list, char *text, bool first, struct mcv_classes *classes,
+static int add_entry(struct mcv_class_list *list, struct mcv_class_entry entry, struct mcv_classes *classes,
                      struct mcv_error *err)
 {
-    text = trim(text, SEPARATORS);
-    char *word = strsep(&text, SEPARATORS);
-    struct mcv_class_line line = {mcv_key_parse(trim(word, "\""))};
-    if (line.value == MCV_NO_KEY && (!*word || *word == '#' || (first && !strpbrk(word, "0123456789"))))
-        return 0;
-    if (line.value == MCV_NO_KEY || !text)
-        return mcv_fail(err, MCV_BAD_INPUT, "expected VALUE NAME [#RRGGBB], with a value from 0 to 65535 or a colour");
-    line.colour = take_colour(text);
-    if (line.value >= MCV_COLOUR_KEY && line.colour == MCV_NO_KEY)
-        line.colour = line.value;
-    const char *name = trim(text, SEPARATORS "\"");
-    if (!*name)
-        return mcv_fail(err, MCV_BAD_INPUT, "the class has no name");
-    line.class = means_unlabelled(name, line.value) ? MCV_UNLABELLED : mcv_classes_add(classes, name, line.colour, err);
-    if (line.class < 0)
-        return -1;
+    if (!*entry.name || strchr(entry.name, '\n'))
+        return mcv_fail(err, MCV_BAD_INPUT, "the class needs a name, on one line");
     for (int i = 0; i < list->count; i++)
-        if (list->lines[i].value == line.value)
-            return mcv_fail(err, MCV_BAD_INPUT, "%s is listed twice", word);
+        if (list->lines[i].value == entry.value)
+            return mcv_fail(err, MCV_BAD_INPUT, "the value is listed twice");
     if (list->count == MCV_MAX_KEYS)
-        return mcv_fail(err, MCV_BAD_INPUT, "more than the limit of %d lines", MCV_MAX_KEYS);
-    list->lines[list->count++] = line;
-    return 0;
+        return mcv_fail(err, MCV_BAD_INPUT, "more than the limit of %d values", MCV_MAX_KEYS);
+    if (entry.value >= MCV_COLOUR_KEY && entry.colour == MCV_NO_KEY)
+        entry.colour = entry.value;
+    int class = means_unlabelled(entry.name, entry.value) ? MCV_UNLABELLED
+                                                          : mcv_classes_add(classes, entry.name, entry.colour, err);
+    if (class >= 0)
+        list->lines[list->count++] = (struct mcv_class_line){entry.value, entry.colour, class};
+    return class < 0 ? -1 : 0;
+}
+
+static int read_lines(struct mcv_class_list *list, struct mcv_lines *lines, struct mcv_class_layout *layout,
+                      struct mcv_classes *classes, struct mcv_error *err)
+{
+    struct mcv_line line;
+    int more;
+    lines->separator = MCV_SEPARATOR_NONE;
+    while ((more = mcv_lines_next(lines, &line, err)) > 0) {
+        if (line.number > MOST_LINES)
+            return mcv_lines_fail(lines, line.number, err, "more than the limit of %d lines", MOST_LINES);
+        *line.end = '\0';
+        struct mcv_class_entry entry;
+        int found = mcv_class_line_read(layout, line.begin, &entry, err);
+        if (found < 0 || (found && add_entry(list, entry, classes, err)))
+            return mcv_lines_fail(lines, line.number, err, "%s", err->message);
+    }
+    if (more || list->count)
+        return more;
+    return mcv_fail(err, MCV_BAD_INPUT, "%s: lists no class, as " MCV_CLASS_FORM, lines->name);
 }
 
 int mcv_class_list_read(struct mcv_class_list *list, struct mcv_job *job, const char *path, struct mcv_classes *classes,
                         struct mcv_error *err)
 {
-    struct mcv_text text = {0};
-    int result = mcv_input_slurp(job, path, MAX_FILE_SIZE, &text, err), number = 1;
-    if (!result && strlen(text.data) < text.length)
-        result = mcv_fail(err, MCV_BAD_INPUT, "%s: is UTF-16, or not text: save it as UTF-8", path);
-    char *rest = result ? NULL : text.data + (strncmp(text.data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
-    const char *ends = rest && !strchr(rest, '\n') ? "\r" : "\n";
-    for (; rest && !result; number++)
-        if (read_line(list, strsep(&rest, ends), number == 1, classes, err))
-            result = mcv_fail(err, err->status, "%s:%d: %s", path, number, err->message);
-    if (!result && !list->count)
-        result = mcv_fail(err, MCV_BAD_INPUT, "%s: lists no class", path);
-    free(text.data);
-    return result;
+    struct mcv_lines lines;
+    struct mcv_class_layout layout = {0};
+    bool failed = mcv_lines_open(&lines, job, path, err) || read_lines(list, &lines, &layout, classes, err);
+    mcv_lines_close(&lines);
+    free(layout.cells.items);
+    return failed ? -1 : 0;
 }

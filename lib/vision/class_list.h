@@ -2,9 +2,9 @@
 #pragma once
 #include "base/job.h"
 #include "image/classes.h"
+#include "vision/class_line.h"
 
-/* A value in truth is a number up to 65535, or this plus a colour. */
-enum { MCV_COLOUR_KEY = 1 << 24, MCV_NO_KEY = -1, MCV_MAX_KEYS = 1024 };
+enum { MCV_MAX_KEYS = 1024 };
 
 struct mcv_class_list {
     struct mcv_class_line {
@@ -13,9 +13,6 @@ struct mcv_class_list {
     } lines[MCV_MAX_KEYS];
     int count;
 };
-
-/* A number or #RRGGBB as a key, or MCV_NO_KEY. */
-int32_t mcv_key_parse(const char *text);
 
 /* Names that `classes` lacks are added to it. */
 int mcv_class_list_read(struct mcv_class_list *list, struct mcv_job *job, const char *path, struct mcv_classes *classes,

@@ -12,7 +12,8 @@ struct reading {
     const char *class_file;
     int32_t ignore;
     bool by_colour;
-    bool mask; /* only black and white, which are two classes */
+    bool mask;    /* only black and white, which are two classes */
+    bool widened; /* 8-bit values in 16 bits, each times 257 */
     struct mcv_classes *classes;
 };
 
@@ -83,6 +84,20 @@ static bool is_mask(const struct mcv_census *census)
     return white;
 }
 
+static bool is_widened(const struct mcv_census *census)
+{
+    for (int i = 0; i < census->count; i++)
+        if (census->tallies[i].value % 257)
+            return false;
+    return true;
+}
+
+/* The value, as it would be with 8 bits. */
+static int index_of(const struct reading *reading, const struct mcv_tally *tally)
+{
+    return reading->widened ? tally->value / 257 : tally->value;
+}
+
 static bool is_ignored(const struct reading *reading, const struct mcv_tally *tally)
 {
     if (reading->ignore == MCV_NO_KEY)
@@ -91,7 +106,7 @@ static bool is_ignored(const struct reading *reading, const struct mcv_tally *ta
         return tally->colour == reading->ignore;
     if (tally->value == MCV_WHITE_BIT)
         return reading->ignore == 1 || (reading->mask && reading->ignore == 255);
-    return tally->value == reading->ignore;
+    return tally->value == reading->ignore || index_of(reading, tally) == reading->ignore;
 }
 
 static bool is_unlabelled_by_default(const struct reading *reading, const struct mcv_tally *tally)
@@ -109,6 +124,8 @@ static int class_from_list(const struct reading *reading, const struct mcv_tally
         line = find_line(list, 255) ? find_line(list, 255) : find_line(list, 1);
     if (!line && key == MCV_WHITE_BIT)
         line = find_line(list, key = 1);
+    if (!line && reading->widened && !reading->by_colour)
+        line = find_line(list, key / 257);
     if (line)
         return line->class;
     if (is_unlabelled_by_default(reading, tally))
@@ -142,9 +159,9 @@ static int check_indices(const struct reading *reading, struct mcv_error *err)
             (!highest || tally->value > highest->value))
             highest = tally;
     }
-    int top = highest ? highest->value : 0;
+    int top = highest ? index_of(reading, highest) : 0;
     if (top >= MCV_MAX_CLASSES || (top >= 48 && top >= 4 * reading->census.count) || (top >= 192 && extremes > all / 2))
-        return fail_as_stray(highest, top, err);
+        return fail_as_stray(highest, highest->value, err);
     return 0;
 }
 
@@ -200,8 +217,9 @@ static int class_of(const struct reading *reading, const struct mcv_tally *tally
         return class_from_list(reading, tally, err);
     if (is_unlabelled_by_default(reading, tally))
         return MCV_UNLABELLED;
-    int class = reading->by_colour ? mcv_classes_add(reading->classes, spell(tally->colour, text), tally->colour, err)
-                                   : class_from_index(reading, is_white(tally->value) ? 1 : tally->value, err);
+    int class = reading->by_colour
+                    ? mcv_classes_add(reading->classes, spell(tally->colour, text), tally->colour, err)
+                    : class_from_index(reading, is_white(tally->value) ? 1 : index_of(reading, tally), err);
     return class < 0 ? mcv_fail(err, err->status, "%s: %s", tally->file, err->message) : class;
 }
 
@@ -216,6 +234,7 @@ static int interpret(struct mcv_legend *legend, struct reading *reading, struct 
     legend->by_colour = reading->by_colour = goes_by_colour(reading);
     legend->numbered = !reading->class_file && !reading->by_colour && !census->named.count;
     reading->mask = is_mask(census);
+    reading->widened = is_widened(census);
     if (!reading->class_file && !reading->mask &&
         (reading->by_colour ? check_colours(reading, err) : check_indices(reading, err)))
         return -1;

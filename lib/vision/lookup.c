@@ -79,7 +79,9 @@ static int decode_filters(struct mcv_lookup *lookup, struct mcv_cursor *cursor, 
         mcv_get_floats(cursor, numbers, MCV_COUNT(numbers));
         lookup->inputs[f] = (struct mcv_input){{numbers[0], numbers[1]}, numbers[2]};
         if (!cursor->bad && mcv_filters_add(&lookup->filters, name, err))
-            return mcv_fail(err, MCV_BAD_INPUT, "the model's filter '%s' is newer than this release", name);
+            return err->status == MCV_BAD_USAGE
+                       ? mcv_fail(err, MCV_BAD_INPUT, "the model's filter '%s' is newer than this release", name)
+                       : -1;
         cursor->bad |= lookup->filters.count != f + 1;
     }
     cursor->bad |= !count;

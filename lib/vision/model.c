@@ -1,16 +1,18 @@
 #include "vision/model.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include "base/file.h"
+#include "image/feed.h"
 #include "vision/bytes.h"
 #include "vision/learner.h"
 
 /* As in PNG, the odd bytes show up a transfer that treated the file as text. */
 static const char magic[8] = "\x89MCV\r\n\x1a\n";
 
-enum { FORMAT = 1, HEAD_SIZE = 20, MAX_FILE_SIZE = 1 << 30, LEARNER_NAME_SIZE = 32 };
+enum { FORMAT = 1, HEAD_SIZE = 20, MAX_BODY_SIZE = 1 << 30, LEARNER_NAME_SIZE = 32 };
 
 void mcv_model_encode(const struct mcv_model *model, struct mcv_text *bytes)
 {
@@ -40,7 +42,11 @@ void mcv_model_encode(const struct mcv_model *model, struct mcv_text *bytes)
     memcpy(body - sizeof seal, seal, sizeof seal);
 }
 
-static int read_head(struct mcv_cursor *cursor, struct mcv_error *err)
+struct seal {
+    uint32_t size, checksum; /* of the body */
+};
+
+static int read_head(struct mcv_cursor *cursor, struct seal *seal, struct mcv_error *err)
 {
     if (!cursor->left || memcmp(cursor->next, magic, MCV_MIN(cursor->left, sizeof magic)) != 0)
         return mcv_fail(err, MCV_BAD_INPUT, "not a model from pixtrain");
@@ -49,11 +55,22 @@ static int read_head(struct mcv_cursor *cursor, struct mcv_error *err)
     if (format > FORMAT)
         return mcv_fail(err, MCV_BAD_INPUT, "the model is of format %u, newer than this release's %d: update mcvision",
                         format, FORMAT);
-    uint32_t size = mcv_get_u32(cursor, UINT32_MAX);
-    uint32_t checksum = mcv_get_u32(cursor, UINT32_MAX);
-    if (cursor->bad || cursor->left < size)
+    mcv_get_bytes(cursor, seal, sizeof *seal);
+    if (cursor->bad)
         return mcv_fail(err, MCV_BAD_INPUT, "the model is truncated");
-    if (!format || cursor->left > size || crc32_z(0, cursor->next, size) != checksum)
+    if (seal->size > MAX_BODY_SIZE)
+        return mcv_fail(err, MCV_BAD_INPUT, "the model is larger than the limit of %d bytes", MAX_BODY_SIZE);
+    return format ? 0 : mcv_fail(err, MCV_BAD_INPUT, "the model is damaged");
+}
+
+static int check_seal(struct mcv_cursor *cursor, struct mcv_error *err)
+{
+    struct seal seal;
+    if (read_head(cursor, &seal, err))
+        return -1;
+    if (cursor->left < seal.size)
+        return mcv_fail(err, MCV_BAD_INPUT, "the model is truncated");
+    if (cursor->left > seal.size || crc32_z(0, cursor->next, seal.size) != seal.checksum)
         return mcv_fail(err, MCV_BAD_INPUT, "the model is damaged: its checksum is wrong");
     return 0;
 }
@@ -106,7 +123,7 @@ struct mcv_model *mcv_model_decode(const void *bytes, size_t size, const char *n
 {
     struct mcv_cursor cursor = {bytes, size};
     struct mcv_model *model = mcv_alloc(1, sizeof *model, err);
-    if (model && !read_head(&cursor, err) && !read_body(&cursor, model, err))
+    if (model && !check_seal(&cursor, err) && !read_body(&cursor, model, err))
         return model;
     mcv_model_free(model);
     mcv_fail(err, err->status, "%s: %s", name, err->message);
@@ -128,12 +145,27 @@ struct mcv_model *mcv_model_adopt(struct mcv_text *bytes, const char *name, stru
     return model;
 }
 
+/* The head says how much to read, so a large file of another kind costs nothing. One more byte shows if any follow. */
+static void read_sealed(struct mcv_feed *feed, struct mcv_text *bytes)
+{
+    struct seal seal;
+    if (mcv_feed_append(feed, bytes, HEAD_SIZE) &&
+        !read_head(&(struct mcv_cursor){(const uint8_t *)bytes->data, bytes->length}, &seal, &(struct mcv_error){0}))
+        mcv_feed_append(feed, bytes, seal.size + 1);
+}
+
 struct mcv_model *mcv_model_read(struct mcv_job *job, const char *path, struct mcv_error *err)
 {
     struct mcv_text bytes = {0};
-    if (!mcv_input_slurp(job, path, MAX_FILE_SIZE, &bytes, err))
+    struct mcv_feed feed = {mcv_input_open(job, path, err)};
+    if (feed.fd < 0)
+        return NULL;
+    read_sealed(&feed, &bytes);
+    close(feed.fd);
+    if (!feed.error)
         return mcv_model_adopt(&bytes, mcv_input_name(path), err);
     free(bytes.data);
+    mcv_fail(err, MCV_BAD_INPUT, "%s: %s", mcv_input_name(path), strerror(feed.error));
     return NULL;
 }
 

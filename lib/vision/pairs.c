@@ -56,25 +56,36 @@ static int compare_claims(const void *left, const void *right)
     return a->exact != b->exact ? b->exact - a->exact : mcv_compare_naturally(a->truth, b->truth);
 }
 
+/* Notes where each page starts in file number `file` of the pair, of which the image is 0. */
+static int note_starts(struct mcv_pair *pages, size_t count, size_t file, const struct mcv_stack *stack,
+                       struct mcv_error *err)
+{
+    if (stack->count != count)
+        return mcv_fail(err, MCV_BAD_INPUT, "%s: holds %zu images, but %s holds %zu", pages->image.path, count,
+                        pages->truths[file - 1], MCV_MAX(stack->count, 1));
+    for (size_t page = 0; page < count; page++)
+        pages[page].starts[file] = stack->starts[page];
+    return 0;
+}
+
 /* A stack gives a pair for each page. */
 static int add_pair(struct mcv_pairs *pairs, struct mcv_job *job, struct mcv_pair pair, struct mcv_error *err)
 {
-    ptrdiff_t pages = mcv_image_count(job, pair.image.path, err);
-    if (pages < 0 || MCV_RESERVE(pairs->items, pairs->capacity, pairs->count + pages, err))
-        return -1;
-    for (size_t i = 0; i < pair.truth_count && pages > 1; i++) {
-        ptrdiff_t theirs = mcv_image_count(job, pair.truths[i], err);
-        if (theirs < 0)
-            return -1;
-        if (theirs != pages)
-            return mcv_fail(err, MCV_BAD_INPUT, "%s: holds %td images, but %s holds %td", pair.image.path, pages,
-                            pair.truths[i], theirs);
-    }
-    for (ptrdiff_t page = 1; page <= pages; page++) {
-        pair.page = pages > 1 ? page : 0;
+    struct mcv_stack stack = {0};
+    bool failed = mcv_stack_index(&stack, job, pair.image.path, err) ||
+                  MCV_RESERVE(pairs->items, pairs->capacity, pairs->count + stack.count + 1, err);
+    size_t first = pairs->count, pages = stack.count, files = pair.truth_count + 1;
+    uint64_t *starts = NULL;
+    failed = failed || (pages && !(starts = mcv_pool_alloc(&pairs->truths.pool, pages, files * sizeof *starts, err)));
+    for (size_t page = 0; page < MCV_MAX(pages, 1) && !failed; page++) {
+        pair.starts = pages ? starts + page * files : NULL;
         pairs->items[pairs->count++] = pair;
     }
-    return 0;
+    for (size_t file = 0; pages && file < files && !failed; file++)
+        failed = (file && mcv_stack_index(&stack, job, pair.truths[file - 1], err)) ||
+                 note_starts(pairs->items + first, pages, file, &stack, err);
+    free(stack.starts);
+    return failed ? -1 : 0;
 }
 
 /* The claims are sorted. `names` has room for all of them. */
@@ -134,13 +145,14 @@ void mcv_pairs_release(struct mcv_pairs *pairs)
 struct mcv_image *mcv_pair_image(struct mcv_job *job, const struct mcv_pair *pair, enum mcv_read_mode mode,
                                  struct mcv_error *err)
 {
-    return mcv_image_read_page(job, pair->image.path, pair->page, mode, err);
+    return mcv_image_read_from(job, pair->image.path, pair->starts, mode, err);
 }
 
 struct mcv_image *mcv_truth_read(struct mcv_job *job, const struct mcv_pair *pair, size_t number,
                                  const struct mcv_image *image, struct mcv_error *err)
 {
-    struct mcv_image *truth = mcv_image_read_page(job, pair->truths[number], pair->page, MCV_READ_VALUES, err);
+    const uint64_t *start = pair->starts ? &pair->starts[1 + number] : NULL;
+    struct mcv_image *truth = mcv_image_read_from(job, pair->truths[number], start, MCV_READ_VALUES, err);
     if (!truth || !image || (truth->width == image->width && truth->height == image->height))
         return truth;
     mcv_fail(err, MCV_BAD_INPUT, "%s: is %dx%d, but %s is %dx%d", pair->truths[number], truth->width, truth->height,

@@ -6,7 +6,7 @@ struct mcv_pair {
     struct mcv_path image;
     const char **truths;
     size_t truth_count;
-    size_t page; /* from 1 if the files hold stacks of images; else 0 */
+    uint64_t *starts; /* if the files hold stacks, this page's start in the image and then in each truth; else NULL */
 };
 
 /* Starts zeroed. */

@@ -42,7 +42,7 @@ static int copy_weights(struct mcv_own_filter *own, const struct mcv_table *tabl
 
 int mcv_own_filter_read(struct mcv_own_filter *own, struct mcv_job *job, const char *path, struct mcv_error *err)
 {
-    struct mcv_table *table = mcv_table_read(job, &path, 1, &(struct mcv_table_format){0}, err);
+    struct mcv_table *table = mcv_table_read(job, &path, 1, &(struct mcv_table_format){.fractions = true}, err);
     int result = table ? copy_weights(own, table, mcv_input_name(path), err) : -1;
     mcv_table_free(table);
     return result;

@@ -87,24 +87,47 @@ static int read_colours(const struct mcv_classes *listed, const struct mcv_legen
     return 0;
 }
 
-/* Results hold class indices. Those of other programs may also use the truth's own colours or values. */
+/* Results hold class indices. Those of other programs may also use the truth's own values, at either depth. */
+static int meaning_of(const struct mcv_classes *classes, const struct mcv_legend *legend, int value)
+{
+    int narrow = value % 257 ? value : value / 257,
+        meaning = value < classes->count ? value : mcv_legend_class(legend, value);
+    const int others[] = {narrow, 257 * narrow, narrow == UINT8_MAX ? MCV_WHITE_BIT : MCV_NO_KEY};
+    for (size_t i = 0; i < MCV_COUNT(others) && meaning < 0 && narrow >= classes->count; i++)
+        meaning = mcv_legend_class(legend, others[i]);
+    return meaning < 0 ? MCV_MIN(narrow, MCV_UNLABELLED) : meaning;
+}
+
 static int read_result(const struct mcv_scoring *scoring, const struct mcv_legend *legend,
                        const struct mcv_image *result, uint8_t *classes)
 {
-    if (result->channels == 3 || result->depth == 16)
+    if (result->channels == 3)
         return read_colours(scoring->classes, legend, result, classes);
     uint8_t meanings[UINT8_MAX + 1];
-    for (int value = 0; value <= UINT8_MAX; value++) {
-        int meaning = value < scoring->classes->count ? -1 : mcv_legend_class(legend, value);
-        if (meaning < 0 && value == UINT8_MAX)
-            meaning = mcv_legend_class(legend, MCV_WHITE_BIT);
-        meanings[value] = meaning < 0 ? value : meaning;
-    }
+    for (int value = 0; value <= UINT8_MAX; value++)
+        meanings[value] = meaning_of(scoring->classes, legend, value);
     if (result->palette && result->palette->names[0][0])
         match_names(result->palette, scoring->classes, meanings);
-    for (size_t i = 0; i < mcv_image_pixels(result); i++)
-        classes[i] = meanings[result->bytes[i]];
+    for (size_t pixel = 0, end; pixel < mcv_image_pixels(result); pixel = end) {
+        int value = (int)mcv_image_sample(result, pixel);
+        end = mcv_run_end(result, pixel);
+        memset(classes + pixel, value <= UINT8_MAX ? meanings[value] : meaning_of(scoring->classes, legend, value),
+               end - pixel);
+    }
     return 0;
+}
+
+/* Most stretches of eight pixels lie within one class on both sides. */
+static void count_pairs(struct mcv_scores *scores, const uint8_t *truth, const uint8_t *given, size_t pixels)
+{
+    enum { STRETCH = 8 };
+    for (size_t at = 0; at < pixels; at += STRETCH)
+        if (at + STRETCH < pixels && !memcmp(truth + at, truth + at + 1, STRETCH) &&
+            !memcmp(given + at, given + at + 1, STRETCH))
+            scores->confusion[truth[at]][given[at]] += STRETCH;
+        else
+            for (size_t i = at; i < MCV_MIN(at + STRETCH, pixels); i++)
+                scores->confusion[truth[i]][given[i]]++;
 }
 
 static int mark_labels(struct mcv_job *job, struct mcv_scores *scores, const struct mcv_image *result,
@@ -120,10 +143,10 @@ static int mark_labels(struct mcv_job *job, struct mcv_scores *scores, const str
                  mcv_input_name(one->files->image.path));
     for (size_t n = 0; n < one->files->truth_count && !failed; n++) {
         struct mcv_image *truth = mcv_truth_read(job, one->files, n, result, err);
-        if (!(failed = !truth))
+        if (!(failed = !truth)) {
             mcv_legend_apply(one->legend, truth, given + pixels);
-        for (size_t i = 0; i < pixels && !failed; i++)
-            scores->confusion[given[pixels + i]][given[i]]++;
+            count_pairs(scores, given + pixels, given, pixels);
+        }
         mcv_image_free(truth);
     }
     free(given);
@@ -135,11 +158,13 @@ static struct mcv_image *find_result(const struct marking *marking, const struct
 {
     const struct mcv_scoring *scoring = &marking->parts->scoring;
     bool edges = scoring->task == MCV_EDGES;
-    enum mcv_read_mode mode = scoring->model || edges ? MCV_READ_PICTURE : MCV_READ_VALUES;
-    struct mcv_image *image = mcv_pair_image(marking->job, files, mode, err), *result;
+    enum mcv_read_mode mode = scoring->model ? MCV_READ_PICTURE : edges ? MCV_READ_MAP : MCV_READ_VALUES;
+    struct mcv_image *image = mcv_pair_image(marking->job, files, mode, err), *result = NULL;
     if (!image || mode == MCV_READ_VALUES)
         return image;
-    if (!scoring->model)
+    if (image->palette)
+        mcv_fail(err, MCV_BAD_INPUT, "%s: is a map of labels, not of edges", mcv_input_name(files->image.path));
+    else if (!scoring->model)
         result = deep_grey(image, err);
     else if (edges)
         result = mcv_predict_probability(scoring->model, 0, 16, image, &marking->workspaces[worker], err);

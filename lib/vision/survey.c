@@ -10,7 +10,7 @@ enum { MOST_IMAGES = 128, BANDS = 8, SCENE_SIZE = 416, LEAST_WIDTH = 3 };
 /* What one image shows. */
 struct finding {
     int width, height;
-    bool colour;
+    bool colour, deep;                    /* it needs three channels, or 16 bits */
     double darkest, lightest;             /* in a 16-bit image, but for a few stray pixels */
     double bands[BANDS][MCV_MAX_CLASSES]; /* pixels of each class, by height */
     double borders[MCV_MAX_CLASSES];      /* pixels whose left neighbour is of another class, or unlabelled */
@@ -78,7 +78,8 @@ static int examine(void *context, size_t block, int worker, struct mcv_error *er
     struct mcv_image *image = mcv_pair_image(survey->job, example->files, MCV_READ_PICTURE, err);
     if (!image)
         return -1;
-    *finding = (struct finding){image->width, image->height, has_colour(image), UINT16_MAX, 0};
+    bool deep = image->depth == 16 && !mcv_image_is_widened(image);
+    *finding = (struct finding){image->width, image->height, has_colour(image), deep, UINT16_MAX, 0};
     bool failed = (image->depth == 16 && find_range(finding, image, err)) ||
                   (survey->data->task == MCV_LABELS && find_layout(finding, survey, example, image, err));
     mcv_image_free(image);
@@ -143,12 +144,14 @@ static int choose_shrink(double side, double thinnest)
 static void choose_range(struct mcv_view *view, const struct survey *survey)
 {
     double darkest = UINT16_MAX, lightest = 0;
+    bool deep = false;
     for (size_t i = 0; i < survey->count; i++) {
+        deep = deep || survey->findings[i].deep;
         darkest = fmin(darkest, survey->findings[i].darkest);
         lightest = fmax(lightest, survey->findings[i].lightest);
     }
     double range = lightest - darkest;
-    if (range < 1 || range > UINT16_MAX / 3.0)
+    if (!deep || range < 1 || range > UINT16_MAX / 3.0)
         return;
     view->black = (float)fmax(darkest - range / 8, 0);
     view->white = (float)fmin(lightest + range / 8, UINT16_MAX);

@@ -1,7 +1,7 @@
 /* Files of images: PNM, the cutting of PNG and JPEG from a stream, and our use of the libraries. */
 #include "image/png_write.h"
 #include "image/source.h"
-#include "memory_file.h"
+#include "input.h"
 
 /* A header may ask for gigabytes, and then reading must fail as it does without memory. */
 const char *__asan_default_options(void); // NOLINT(bugprone-reserved-identifier)
@@ -12,9 +12,10 @@ const char *__asan_default_options(void)  // NOLINT(bugprone-reserved-identifier
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    static struct fuzz_file file;
     struct mcv_job job = MCV_JOB_DEFAULTS;
     struct mcv_error err = {0};
-    struct mcv_paths paths = {&(struct mcv_path){memory_file(data, size), ""}, 1};
+    struct mcv_paths paths = {&(struct mcv_path){fuzz_file_fill(&file, data, size), ""}, 1};
     struct mcv_source *source = mcv_source_open(&job, &paths, size % (MCV_READ_VALUES + 1), &err);
     struct mcv_text png = {0};
     struct mcv_image *image;

@@ -18,6 +18,24 @@ static struct mcv_image *must_read(const char *path, enum mcv_read_mode mode)
     return image;
 }
 
+static size_t count_pages(const char *path)
+{
+    struct mcv_stack stack = {0};
+    assert_ok(mcv_stack_index(&stack, job, path, &err));
+    free(stack.starts);
+    return stack.count;
+}
+
+static struct mcv_image *read_last_page(const char *path)
+{
+    struct mcv_stack stack = {0};
+    assert_ok(mcv_stack_index(&stack, job, path, &err));
+    struct mcv_image *image = mcv_image_read_from(job, path, &stack.starts[stack.count - 1], MCV_READ_PICTURE, &err);
+    assert_made(image);
+    free(stack.starts);
+    return image;
+}
+
 static void assert_samples(const char *path, enum mcv_read_mode mode, const unsigned *samples, size_t count)
 {
     struct mcv_image *image = must_read(path, mode);
@@ -59,8 +77,8 @@ START_TEST(png_keeps_samples_and_names)
     ck_assert_mem_eq(again->palette, &classes, sizeof classes);
     mcv_image_free(again);
     assert_ok(mcv_png_encode(&deep, &bytes, &err));
-    ck_assert_int_eq(mcv_image_count(job, write_bytes("a", bytes.data, bytes.length), &err), 2);
-    again = mcv_image_read_page(job, "a", 2, MCV_READ_PICTURE, &err);
+    ck_assert_int_eq(count_pages(write_bytes("a", bytes.data, bytes.length)), 2);
+    again = read_last_page("a");
     ck_assert_mem_eq(again->words, deep.words, 3 * sizeof(uint16_t));
     mcv_image_free(again);
     free(bytes.data);
@@ -136,7 +154,7 @@ START_TEST(what_cameras_append_is_no_image)
     append_jpeg(file, JPEG_COM, "\xff\xd9", 2);
     fputs("a video clip", file);
     fclose(file);
-    ck_assert_int_eq(mcv_image_count(job, "a", &err), 2);
+    ck_assert_int_eq(count_pages("a"), 2);
 }
 END_TEST
 
@@ -187,8 +205,8 @@ START_TEST(tiff_pages_are_images_but_thumbnails_are_not)
         TIFFWriteDirectory(tiff);
     }
     TIFFClose(tiff);
-    ck_assert_int_eq(mcv_image_count(job, "a", &err), 2);
-    struct mcv_image *image = mcv_image_read_page(job, "a", 2, MCV_READ_PICTURE, &err);
+    ck_assert_int_eq(count_pages("a"), 2);
+    struct mcv_image *image = read_last_page("a");
     ck_assert_mem_eq(image->bytes, "\xff\xdd", 2);
     mcv_image_free(image);
     ck_assert(!mcv_image_read(job, "a", MCV_READ_PICTURE, &err));
