@@ -4,8 +4,10 @@
 
 #include "image/image.h"
 #include "lang/data.h"
+#include "lang/labels.h"
 #include "lang/lexer.h"
 #include "lang/logsplit.h"
+#include "lang/picture.h"
 #include "lang/scan.h"
 #include "lang/variable.h"
 
@@ -252,14 +254,14 @@ static struct mcv_value special_form(struct mcv_model *model, const struct mcv_s
     if (is(syntax, "@"))
         return of(mcv_data_multiply(model, values[0], mcv_data_numbers(model, values[1], false)));
     if (is(syntax, "levels") && arguments->count)
-        return mcv_data_levels(model, values, arguments->count);
+        return mcv_labels_levels(model, values, arguments->count);
     if (is(syntax, "len") && arguments->count == 1 && values->node)
         return (struct mcv_value){
             mcv_number(model->graph, (double)values->node->length / (double)MCV_MAX(values->width, 1)),
             .labels = values->labels};
     if ((is(syntax, "==") || is(syntax, "!=")) &&
         (mcv_data_is_text(model, values[0]) || mcv_data_is_text(model, values[1]))) {
-        struct mcv_node *equal = mcv_data_equal(model, values[0], values[1]);
+        struct mcv_node *equal = mcv_labels_equal(model, values[0], values[1]);
         return of(is(syntax, "==") ? equal : mcv_unary(model->graph, MCV_OP_NOT, equal));
     }
     return of(NULL);
@@ -269,13 +271,13 @@ static struct mcv_node *apply(struct mcv_model *model, const struct mcv_syntax *
                               const struct arguments *arguments)
 {
     struct mcv_graph *g = model->graph;
-    struct mcv_named_image *image = mcv_data_image(model, syntax->text);
+    struct mcv_named_image *image = mcv_picture_find(model, syntax->text);
     if (syntax->kind == MCV_SYNTAX_VECTOR)
         return mcv_join(g, arguments->nodes, NULL, arguments->count, 0);
     if (is(syntax, ".."))
         return range(g, arguments->nodes[0], arguments->nodes[1]);
     if (image)
-        return mcv_data_pixel(model, image, arguments->nodes, arguments->count);
+        return mcv_picture_pixel(model, image, arguments->nodes, arguments->count);
     if (is(syntax, "log") && arguments->count == 1)
         return mcv_split_log(g, arguments->nodes[0]);
     struct mcv_node *result =
@@ -292,7 +294,7 @@ static struct mcv_value compound(struct mcv_model *model, const struct mcv_synta
     if (is(syntax, "scan"))
         return scan(model, syntax);
     if (is(syntax, "width") || is(syntax, "height")) {
-        const struct mcv_named_image *named = syntax->count == 1 ? mcv_data_image(model, syntax->first->text) : NULL;
+        const struct mcv_named_image *named = syntax->count == 1 ? mcv_picture_find(model, syntax->first->text) : NULL;
         if (!named)
             return of(mcv_graph_fail(g, MCV_BAD_USAGE, "%s takes a name that --image gave", syntax->text));
         return of(mcv_number(g, is(syntax, "width") ? named->image->width : named->image->height));

@@ -83,6 +83,7 @@ static void survey(struct mcv_model *model)
     for (size_t i = 0; reach && i < count + 2; i++)
         reach[roots[i]->slot] = SMOOTH;
     model->widest = MCV_MAX(model->program.value_count, model->program.out_count);
+    model->widest = MCV_MAX(model->widest, model->filtering ? 0 : model->program.row_size / 16);
     for (size_t i = order.count; reach && i-- > 0;) {
         const struct mcv_node *node = order.nodes[i];
         if (node->uses & (MCV_USES_UNKNOWN | MCV_USES_ROW))

@@ -45,7 +45,7 @@ struct mcv_binding {
 };
 
 /* One place of a machine's row: a cell as a number, or whether it is the text `equals`. */
-struct mcv_cell {
+struct mcv_row_cell {
     size_t column;
     const char *equals;
 };
@@ -67,7 +67,9 @@ struct mcv_model {
     struct mcv_table *table; /* unless there is a reader */
     const char *const *column_names;
     size_t column_count;
-    struct mcv_cell *cells;
+    struct mcv_names stems;               /* see data.c */
+    size_t *first_of_stem, *next_of_stem; /* 1 + a column, or 0 */
+    struct mcv_row_cell *cells;
     size_t cell_capacity;
     size_t *cell_places; /* for each column, 1 + the place of its number among the cells, or 0 */
     struct mcv_named_image *images;

@@ -219,6 +219,7 @@ void mcv_program_free(struct mcv_program *program)
     mcv_table_free(model->table);
     mcv_names_release(&model->names);
     mcv_names_release(&model->data_names);
+    mcv_names_release(&model->stems);
     mcv_graph_release(model->graph);
     free(model->graph);
     free(model->data_values);

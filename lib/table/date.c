@@ -18,7 +18,7 @@ static bool read_time(const char *text, double *seconds)
 {
     struct tm clock = {0}, zone = {0};
     double second = 0;
-    if (!isdigit((unsigned char)*text) || !(text = strptime(text, "%H:%M", &clock)))
+    if (!isdigit((unsigned char)*text) || !strchr(text, ':') || !(text = strptime(text, "%H:%M", &clock)))
         return false;
     if (*text == ':' && isdigit((unsigned char)text[1]))
         text = mcv_scan_double(text + 1, text + 1 + strspn(text + 1, "0123456789."), &second);
@@ -37,17 +37,37 @@ static bool read_time(const char *text, double *seconds)
     return second < 61;
 }
 
+/* Since 1970 began. `month` counts from 0, and may be 12. timegm would take most of the time of reading a date. */
+static long days_before(long year, int month)
+{
+    year -= month < 2;
+    return 365 * year + year / 4 - year / 100 + year / 400 + (153 * (month < 2 ? month + 10 : month - 2) + 2) / 5 -
+           719468;
+}
+
+/* Whether the first field is of the format's kind, and is followed by its mark: strptime is slow to say so. */
+static bool starts_like(const char *text, size_t lead, const char *format)
+{
+    bool digit = isdigit((unsigned char)*text);
+    return text[lead] == format[2] && (format[1] == 'Y'                       ? digit && lead == 4
+                                       : format[1] == 'a' || format[1] == 'b' ? !digit
+                                                                              : digit && lead <= 2);
+}
+
 static bool read_date(const char *text, const char *const *formats, size_t count, double *seconds)
 {
+    size_t lead = 0;
+    while (isalnum((unsigned char)text[lead]))
+        lead++;
     for (size_t i = 0; i < count; i++) {
         struct tm date = {.tm_mday = 1};
-        const char *rest = strptime(text, formats[i], &date);
+        const char *rest = starts_like(text, lead, formats[i]) ? strptime(text, formats[i], &date) : NULL;
         double time = 0;
         if (!rest || date.tm_year < 1000 - 1900 || (*rest && !(strchr("T ", *rest) && read_time(rest + 1, &time))))
             continue;
-        int day = date.tm_mday;
-        *seconds = (double)timegm(&date) + time;
-        return date.tm_mday == day; /* 30 February has become a day of March */
+        long day = days_before(date.tm_year + 1900, date.tm_mon) + date.tm_mday - 1;
+        *seconds = (double)day * 86400 + time;
+        return day < days_before(date.tm_year + 1900, date.tm_mon + 1);
     }
     return false;
 }

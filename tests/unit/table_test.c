@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/memory.h"
@@ -143,6 +144,20 @@ START_TEST(says_what_could_mean_two_things)
 }
 END_TEST
 
+START_TEST(dates_agree_with_the_c_library)
+{
+    for (time_t when = -30000000000; when < 20000000000; when += 86400 * 61 + 3601) {
+        char text[40];
+        double seconds;
+        struct tm date;
+        size_t length =
+            strftime(text, sizeof text, when % 2 ? "%F %T" : "%B %d, %Y %I:%M:%S %p", gmtime_r(&when, &date));
+        if (mcv_date_read(text, text + length, &(struct mcv_habits){0}, &seconds) || seconds != (double)when)
+            ck_abort_msg("%s", text);
+    }
+}
+END_TEST
+
 START_TEST(stacks_and_joins_files)
 {
     const char *paths[] = {write_file("a", "x,y\n1,2\n"), write_file("b", "z\n7\n8\n9\n"),
@@ -271,6 +286,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, reads_each_form, 0, MCV_COUNT(forms));
     tcase_add_test(tests, says_what_could_mean_two_things);
+    tcase_add_test(tests, dates_agree_with_the_c_library);
     tcase_add_test(tests, stacks_and_joins_files);
     tcase_add_test(tests, refuses_a_gap_in_a_series);
     tcase_add_test(tests, answers_on_a_live_pipe);
