@@ -55,7 +55,7 @@ static void refit_knots(const struct sample *s, struct mcv_patch *patch, size_t 
 {
     const struct mcv_record *record = &s->adapter->record;
     /* The noise of all axes together should add little variance. */
-    size_t axes = patch->round ? 1 : size;
+    size_t axes = patch->kind == MCV_ROUND ? 1 : size;
     double parts = (double)mcv_bins(size), reach = fmin(fmax(6 * parts * (double)axes / s->effective, 1), parts / 6);
     double kept = fmin(0.01 / (double)axes + 60 * sqrt((double)axes) / s->effective, 1);
     /* Squares lead to the least variance, but only even weights give them steadily. */
@@ -100,6 +100,28 @@ static void refit_place(const struct sample *s, struct mcv_patch *patch, const s
         mcv_patch_place(patch, region, centre, sd);
 }
 
+static void refit_cone(const struct sample *s, struct mcv_patch *patch, const struct mcv_region *region, bool scaled)
+{
+    const struct mcv_linear_kernels *linear = MCV_KERNELS(mcv_linear_kernels);
+    const struct mcv_record *record = &s->adapter->record;
+    double *sums = memset(s->spare, 0, s->count * sizeof *sums), *units = s->spare + 3 * record->capacity;
+    double shift = 0, squares = 0;
+    for (size_t i = 0; i < region->size; i++) {
+        const double *x = record->x + i * record->capacity + s->first;
+        double mean = linear->dot(x, s->weights, s->count) / s->total;
+        double corner = mean - region->low[i] < region->high[i] - mean ? region->low[i] : region->high[i];
+        units[i] = scaled ? mean - corner : copysign(1, mean - corner);
+        linear->add_scaled(sums, 1 / units[i], x, s->count);
+        shift += corner / units[i];
+    }
+    double centre = linear->dot(sums, s->weights, s->count) / s->total;
+    for (size_t k = 0; k < s->count; k++)
+        squares += s->weights[k] * (sums[k] - centre) * (sums[k] - centre);
+    double sd = sqrt(squares / s->total) * (1 + 1 / sqrt(s->effective));
+    if (s->effective >= 6 && sd > 0 && sd < INFINITY && centre > shift)
+        mcv_patch_cone(patch, region, units, centre - shift, sd);
+}
+
 /* Returns whether it had to temper. */
 static bool refit_patch(struct sample *s, struct mcv_patch *patch, const struct mcv_region *region,
                         enum mcv_refit refit)
@@ -112,8 +134,10 @@ static bool refit_patch(struct sample *s, struct mcv_patch *patch, const struct 
         temper(s, power *= power > 0.1 ? 0.6 : 0.3);
     if (refit == MCV_REFIT_KNOTS)
         refit_knots(s, patch, region->size);
+    else if (refit == MCV_REFIT_CONE || refit == MCV_REFIT_SCALED_CONE)
+        refit_cone(s, patch, region, refit == MCV_REFIT_SCALED_CONE);
     else
-        refit_place(s, patch, region, patch->turned || refit == MCV_REFIT_TURN);
+        refit_place(s, patch, region, patch->kind != MCV_UPRIGHT || refit == MCV_REFIT_TURN);
     return power < 1 || hits < 30;
 }
 

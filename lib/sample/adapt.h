@@ -5,8 +5,10 @@
 enum mcv_refit {
     MCV_REFIT_NOTHING,
     MCV_REFIT_KNOTS,
-    MCV_REFIT_PLACE, /* each patch's centre and widths, and its direction if it is turned */
-    MCV_REFIT_TURN,  /* the same, turning every patch */
+    MCV_REFIT_PLACE,       /* each patch's centre and widths, and its direction if it is turned */
+    MCV_REFIT_TURN,        /* the same, turning every patch */
+    MCV_REFIT_CONE,        /* a lone patch becomes a cone, from the nearest corner, whose units are all 1 */
+    MCV_REFIT_SCALED_CONE, /* the same, in units of the mean distances from the corner */
 };
 
 /* What a trial showed of a cover, before it was refitted. */

@@ -12,6 +12,14 @@ enum { FOLD_EVERY = 12 };
 /* A tailed axis of this scale is nearly linear over the bulk of a bell of sd 1. */
 static const double bell_scale = 4;
 
+double mcv_region_inside(const struct mcv_region *region, size_t i)
+{
+    double low = region->low[i], high = region->high[i], share = 0.3 + 0.4 * fmod(0.618034 * (double)(i + 1), 1);
+    if (isfinite(high - low))
+        return low + share * (high - low);
+    return isfinite(low) ? low + share * (1 + fabs(low)) : isfinite(high) ? high - share * (1 + fabs(high)) : share;
+}
+
 static double tailed_t(double z)
 {
     return fabs(z) > 1e100 ? copysign(1, z) : z / (0.5 + sqrt(0.25 + z * z));
@@ -21,7 +29,14 @@ static void set_axis(struct mcv_axis *axis, double centre, double scale, double 
 {
     *axis = (struct mcv_axis){centre, scale, true, 1, axis->knots};
     axis->knots[0] = tailed_t((low - centre) / scale);
-    axis->knots[1] = tailed_t((high - centre) / scale);
+    axis->knots[1] = axis->knots[2] = tailed_t((high - centre) / scale);
+}
+
+static void set_even(struct mcv_axis *axis, double low, double high)
+{
+    *axis = (struct mcv_axis){low, high - low, false, 1, axis->knots};
+    axis->knots[0] = 0;
+    axis->knots[1] = axis->knots[2] = 1;
 }
 
 static void add_up_scales(struct mcv_patch *patch, size_t size)
@@ -41,17 +56,15 @@ struct mcv_patch *mcv_cover_add(struct mcv_cover *cover, struct mcv_error *err)
     if (!memory)
         return NULL;
     memset(memory, 0, turned * (1 + 2 * turned) * sizeof *memory);
-    *patch = (struct mcv_patch){axes, false, false, memory, memory + turned, memory + turned * (1 + turned)};
+    *patch = (struct mcv_patch){axes, MCV_UPRIGHT, memory, memory + turned, memory + turned * (1 + turned)};
     for (size_t i = 0; i < size; i++) {
         double low = cover->region.low[i], high = cover->region.high[i];
-        axes[i] =
-            (struct mcv_axis){low, high - low, false, 1, memory + turned * (1 + 2 * turned) + i * (mcv_bins(size) + 2)};
-        axes[i].knots[0] = 0;
-        axes[i].knots[1] = 1;
+        axes[i].knots = memory + turned * (1 + 2 * turned) + i * (mcv_bins(size) + 2);
         double centre = fmin(fmax(0, low), high);
-        if (!isfinite(high - low))
+        if (isfinite(high - low))
+            set_even(&axes[i], low, high);
+        else
             set_axis(&axes[i], centre, fmax(2, fabs(centre)), low, high);
-        axes[i].knots[2] = axes[i].knots[1]; /* read, with no effect, when u rounds up to 1 */
     }
     add_up_scales(patch, size);
     cover->count++;
@@ -67,7 +80,7 @@ int mcv_cover_copy(struct mcv_cover *to, const struct mcv_cover *from, struct mc
         struct mcv_patch *patch = mcv_cover_add(to, err);
         if (!patch)
             return -1;
-        if (source->turned)
+        if (source->kind != MCV_UPRIGHT)
             memcpy(patch->origin, source->origin, size * (1 + 2 * size) * sizeof(double));
         for (size_t i = 0; i < size; i++) {
             double *knots =
@@ -75,8 +88,7 @@ int mcv_cover_copy(struct mcv_cover *to, const struct mcv_cover *from, struct mc
             patch->axes[i] = source->axes[i];
             patch->axes[i].knots = knots;
         }
-        patch->turned = source->turned;
-        patch->round = source->round;
+        patch->kind = source->kind;
         patch->log_scale = source->log_scale;
         patch->log_mass = source->log_mass;
         patch->halvings = source->halvings;
@@ -120,7 +132,7 @@ static void set_bell(struct mcv_axis *axis, size_t bins, double centre, double s
 
 void mcv_patch_place(struct mcv_patch *patch, const struct mcv_region *region, const double *centre, const double *sd)
 {
-    patch->turned = patch->round = false;
+    patch->kind = MCV_UPRIGHT;
     for (size_t i = 0; i < region->size; i++)
         set_bell(&patch->axes[i], mcv_bins(region->size), fmin(fmax(centre[i], region->low[i]), region->high[i]), sd[i],
                  region->low[i], region->high[i]);
@@ -143,8 +155,7 @@ void mcv_patch_turn(struct mcv_patch *patch, size_t size, const double *centre, 
     }
     if (!(worst < 1e-20))
         return; /* its matrix and inverse would disagree */
-    patch->turned = true;
-    patch->round = false;
+    patch->kind = MCV_TURNED;
     for (size_t k = 0; k < size; k++) {
         const double *row = shape + k * size;
         double eigenvalue = sqrt(linear->dot(row, row, size));
@@ -171,11 +182,27 @@ void mcv_patch_round(struct mcv_patch *patch, size_t size)
             patch->inverse[k * size + i] /= sd;
         }
     }
-    patch->round = true;
+    patch->kind = MCV_ROUND;
     patch->log_scale += log(scale) - n * log(bell_scale) + M_LN2 + n / 2 * log(M_PI) - mcv_lgamma(n / 2);
     /* With no knots the weights are smooth along the radius, which suits Sobol points. */
     set_axis(patch->axes, 0, scale, 0, INFINITY);
-    patch->axes->knots[2] = 1;
+}
+
+void mcv_patch_cone(struct mcv_patch *patch, const struct mcv_region *region, const double *units, double centre,
+                    double sd)
+{
+    size_t size = region->size;
+    patch->kind = MCV_CONE;
+    set_bell(patch->axes, mcv_bins(size), centre, sd, 0, INFINITY);
+    patch->log_scale = log(patch->axes->scale) - mcv_lgamma((double)size);
+    memset(patch->matrix, 0, size * size * sizeof *patch->matrix);
+    for (size_t i = 0; i < size; i++) {
+        patch->origin[i] = units[i] > 0 ? region->low[i] : region->high[i];
+        patch->matrix[i * size + i] = units[i];
+        patch->log_scale += log(fabs(units[i]));
+        if (i > 0)
+            set_even(&patch->axes[i], 0, 1);
+    }
 }
 
 /* Mass that spills from a narrow bin into a far wider one would hardly ever be hit, and the error would not show it.
@@ -269,14 +296,14 @@ void mcv_patch_log_spacing(const struct mcv_patch *patch, size_t size, const str
     fill(radii, 0, count);
     for (size_t i = 0; i < size; i++) {
         const double *along = block->x + i * block->lanes;
-        if (patch->turned) {
+        if (patch->kind != MCV_UPRIGHT) {
             const double *row = patch->inverse + i * size;
             fill(block->scratch, -linear->dot(row, patch->origin, size), count);
             for (size_t j = 0; j < size; j++)
                 linear->add_scaled(block->scratch, row[j], block->x + j * block->lanes, count);
             along = block->scratch;
         }
-        if (patch->round) {
+        if (patch->kind == MCV_ROUND) {
             add_squares(radii, along, count);
             continue;
         }
@@ -284,7 +311,7 @@ void mcv_patch_log_spacing(const struct mcv_patch *patch, size_t size, const str
         if (i % FOLD_EVERY == FOLD_EVERY - 1)
             kernels->fold(block->jacobian, 1, logs, count);
     }
-    if (patch->round) {
+    if (patch->kind == MCV_ROUND) {
 #pragma omp simd
         for (size_t k = 0; k < count; k++)
             radii[k] = sqrt(radii[k]);
@@ -316,6 +343,18 @@ static void draw_round(const struct mcv_patch *patch, size_t size, const double 
     add_shells(radii, size, block->log_jacobian, count);
 }
 
+/* Even shares of a stick, broken so, are even over the simplex. */
+static void share_out(size_t size, const struct mcv_block *block)
+{
+    double *sums = block->scratch, *copy = block->scratch + size * block->lanes;
+    for (size_t k = 0; k < block->count; k++)
+        copy[k] = sums[k] = MCV_MAX(sums[k], 0);
+    add_shells(copy, size, block->log_jacobian, block->count);
+    for (size_t i = 1; i < size; i++)
+        MCV_KERNELS(mcv_cubature_kernels)
+            ->break_off(block->scratch + i * block->lanes, sums, 1 / (double)(size - i), block->count);
+}
+
 static void turn_points(const struct mcv_cover *cover, const struct mcv_patch *patch, const struct mcv_block *block)
 {
     size_t size = cover->region.size;
@@ -324,13 +363,11 @@ static void turn_points(const struct mcv_cover *cover, const struct mcv_patch *p
         double *x = block->x + i * block->lanes, low = cover->region.low[i], high = cover->region.high[i];
         fill(x, patch->origin[i], block->count);
         for (size_t j = 0; j < size; j++)
-            linear->add_scaled(x, patch->matrix[i * size + j], block->scratch + j * block->lanes, block->count);
-        for (size_t k = 0; k < block->count && (isfinite(low) || isfinite(high)); k++) {
-            if (x[k] <= low || x[k] >= high) {
-                x[k] = patch->origin[i];
-                block->log_jacobian[k] = -INFINITY;
-            }
-        }
+            if (patch->matrix[i * size + j] != 0)
+                linear->add_scaled(x, patch->matrix[i * size + j], block->scratch + j * block->lanes, block->count);
+        if (isfinite(low) || isfinite(high))
+            MCV_KERNELS(mcv_cubature_kernels)
+                ->confine(x, low, high, mcv_region_inside(&cover->region, i), block->log_jacobian, block->count);
     }
 }
 
@@ -343,17 +380,19 @@ void mcv_cover_map(const struct mcv_cover *cover, size_t which, const double *u,
     double log_shares = cover->count > 1 ? log(mcv_cover_shares(cover)) : 0;
     fill(block->jacobian, 1, count);
     fill(block->log_jacobian, patch->log_scale + log_shares + patch->halvings * M_LN2, count);
-    if (patch->round)
+    if (patch->kind == MCV_ROUND)
         draw_round(patch, size, u, rng, block);
-    for (size_t i = 0; i < size && !patch->round; i++) {
-        double *to = (patch->turned ? block->scratch : block->x) + i * block->lanes;
+    for (size_t i = 0; i < size && patch->kind != MCV_ROUND; i++) {
+        double *to = (patch->kind == MCV_UPRIGHT ? block->x : block->scratch) + i * block->lanes;
         kernels->map(&patch->axes[i], u + i * block->lanes, to, block->jacobian, count);
         if (i % FOLD_EVERY == FOLD_EVERY - 1)
             kernels->fold(block->jacobian, 1, block->log_jacobian, count);
     }
     if (cover->count > 1)
         kernels->fold(block->jacobian, 1, block->log_jacobian, count);
-    if (patch->turned)
+    if (patch->kind == MCV_CONE)
+        share_out(size, block);
+    if (patch->kind != MCV_UPRIGHT)
         turn_points(cover, patch, block);
     if (cover->count == 1)
         return;

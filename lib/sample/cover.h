@@ -12,17 +12,28 @@ struct mcv_region {
     const double *low, *high;
 };
 
+/* A harmless value of coordinate i: inside, and unlike the others. */
+double mcv_region_inside(const struct mcv_region *region, size_t i);
+
 /* The two end bins of a tailed axis are mostly wasted, which adds up over many axes. */
 static inline size_t mcv_bins(size_t dimensions)
 {
     return dimensions > 8 ? MCV_MAX_BINS : MCV_MAX_BINS / 4;
 }
 
+enum mcv_patch_kind {
+    MCV_UPRIGHT,
+    MCV_TURNED,
+    MCV_ROUND, /* turned, and drawn as a radius, which the first axis maps, in a random direction */
+    /* From a corner of the region. The first axis maps the sum of the coordinates, and the others share it out, so
+     * the sum of positive quantities is one coordinate. It has no inverse, so it is alone in its cover. */
+    MCV_CONE,
+};
+
 struct mcv_patch {
     struct mcv_axis *axes;
-    bool turned;
-    bool round; /* turned, and drawn as a radius, which the first axis maps, in a random direction */
-    double *origin, *matrix, *inverse; /* if turned: x = origin + matrix * axes, both stored by rows */
+    enum mcv_patch_kind kind;
+    double *origin, *matrix, *inverse; /* unless upright: x = origin + matrix * axes, both stored by rows */
     double log_scale;                  /* of the axes and the matrix together */
     double log_mass;
     int halvings; /* it gets 2^-halvings of the points of the heaviest patch */
@@ -54,6 +65,10 @@ void mcv_patch_turn(struct mcv_patch *patch, size_t size, const double *centre, 
                     bool inverted);
 /* Makes a patch that has just been turned round, with radius 1 at one sd. */
 void mcv_patch_round(struct mcv_patch *patch, size_t size);
+/* Makes the patch a cone, in which the sum of (x - corner) / units is a bell. A unit is negative where the
+ * corner is at the high end. */
+void mcv_patch_cone(struct mcv_patch *patch, const struct mcv_region *region, const double *units, double centre,
+                    double sd);
 /* Moves the knots so that each bin holds as much. `masses`, one for each of `bins` equal parts of u, is destroyed;
  * they are smoothed over up to `reach` neighbours on each side, and if `squared` their roots are taken. About the share
  * `kept` of the old density stays. */

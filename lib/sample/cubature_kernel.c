@@ -2,12 +2,43 @@
 
 #include "base/simd.h"
 
+MCV_INLINE mcv_vd fraction(const uint64_t *digits, uint64_t mask)
+{
+    mcv_vu64 bits;
+    memcpy(&bits, digits, sizeof bits);
+    return (mcv_vd)((bits ^ mask) >> 12 | UINT64_C(0x3ff0000000000000)) - (1 - 0x1p-53);
+}
+
 static void unit(const uint64_t *digits, uint64_t mask, double *u, size_t count)
 {
+    for (size_t i = 0; i < count; i += MCV_DOUBLES)
+        mcv_vd_store(u + i, fraction(digits + i, mask));
+}
+
+static void spread(const uint64_t *digits, uint64_t mask, double low, double high, double *x, size_t count)
+{
     for (size_t i = 0; i < count; i += MCV_DOUBLES) {
-        mcv_vu64 bits;
-        memcpy(&bits, digits + i, sizeof bits);
-        mcv_vd_store(u + i, (mcv_vd)((bits ^ mask) >> 12 | UINT64_C(0x3ff0000000000000)) - (1 - 0x1p-53));
+        mcv_vd v = low + (high - low) * fraction(digits + i, mask);
+        mcv_vd_store(x + i, mcv_vd_select(v < high, v, mcv_vd_all(low)));
+    }
+}
+
+static void break_off(double *pieces, double *sticks, double power, size_t count)
+{
+    for (size_t i = 0; i < count; i += MCV_DOUBLES) {
+        mcv_vd stick = mcv_vd_load(sticks + i), left = stick * mcv_vd_exp(power * mcv_vd_log(mcv_vd_load(pieces + i)));
+        mcv_vd_store(pieces + i, stick - left);
+        mcv_vd_store(sticks + i, left);
+    }
+}
+
+static void confine(double *x, double low, double high, double inside, double *logs, size_t count)
+{
+    for (size_t i = 0; i < count; i += MCV_DOUBLES) {
+        mcv_vd v = mcv_vd_load(x + i);
+        mcv_vd_mask outside = (v <= low) | (v >= high);
+        mcv_vd_store(x + i, mcv_vd_select(outside, mcv_vd_all(inside), v));
+        mcv_vd_store(logs + i, mcv_vd_select(outside, mcv_vd_all(-INFINITY), mcv_vd_load(logs + i)));
     }
 }
 
@@ -171,6 +202,7 @@ static void sums(const double *weights, const double *values, size_t count, doub
             least = mcv_vd_select(w != 0.0, mcv_vd_min(v, least), least);
             most = mcv_vd_select(w != 0.0, mcv_vd_max(v, most), most);
         }
+        most = values ? most : mcv_vd_max(mcv_vd_abs(w), most);
         first += w * v;
         second += mcv_vd_abs(w) * v * v;
         squares += w * w;
@@ -181,5 +213,5 @@ static void sums(const double *weights, const double *values, size_t count, doub
     result[3] = largest(most);
 }
 
-const struct mcv_cubature_kernels MCV_KERNELS_NAME(mcv_cubature_kernels) = {unit,    map,      slope_at, fold,
-                                                                            combine, add_logs, weigh,    sums};
+const struct mcv_cubature_kernels MCV_KERNELS_NAME(mcv_cubature_kernels) = {
+    unit, spread, break_off, confine, map, slope_at, fold, combine, add_logs, weigh, sums};

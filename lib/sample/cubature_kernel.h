@@ -11,13 +11,19 @@
 struct mcv_axis {
     double centre, scale;
     bool tailed;
-    size_t bins; /* a power of two */
-    double *knots;
+    size_t bins;   /* a power of two */
+    double *knots; /* the last is there twice, for a u that rounds up to 1 */
 };
 
 struct mcv_cubature_kernels {
     /* Fractions of 2^64, each first changed by exclusive or with `mask`, as numbers strictly between 0 and 1. */
     void (*unit)(const uint64_t *digits, uint64_t mask, double *u, size_t count);
+    /* The same from `low` up to but not including `high`. Any count, but it reads and writes whole vectors. */
+    void (*spread)(const uint64_t *digits, uint64_t mask, double low, double high, double *x, size_t count);
+    /* Leaves the share pieces^power of each stick, and puts the rest of it in `pieces`. */
+    void (*break_off)(double *pieces, double *sticks, double power, size_t count);
+    /* An x that is not between the ends becomes `inside`, and its log -inf. */
+    void (*confine)(double *x, double low, double high, double inside, double *logs, size_t count);
     /* These multiply `jacobian` by the map's slope, without its scale. */
     void (*map)(const struct mcv_axis *axis, const double *u, double *x, double *jacobian, size_t count);
     void (*slope_at)(const struct mcv_axis *axis, const double *x, double *jacobian, size_t count);
@@ -31,7 +37,8 @@ struct mcv_cubature_kernels {
     /* Turns `weights` into weights * factors * exp(logs) / 2^result, of which the largest is near 1. The result is -inf
      * if all are 0. Changes `logs`. */
     double (*weigh)(double *weights, const double *factors, double *logs, size_t count);
-    /* Of w * v, |w| * v^2 where w is not 0, and the least and greatest such v. With no values, of w, |w| and w^2. */
+    /* Of w * v, |w| * v^2 where w is not 0, and the least and greatest such v. With no values, of w, |w| and w^2,
+     * and the greatest |w|. */
     void (*sums)(const double *weights, const double *values, size_t count, double result[4]);
 };
 

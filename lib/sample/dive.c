@@ -22,6 +22,7 @@ struct mcv_diver {
     struct mcv_interval *sides;
     size_t count, capacity, side_capacity;
     struct mcv_interval *box;
+    signed char *leans; /* for each side in this dive: toward the half last kept when the other was empty, or 0 */
 };
 
 static struct candidate assess(struct mcv_diver *d)
@@ -56,7 +57,7 @@ struct mcv_diver *mcv_diver_new(struct mcv_sweep *sweep, struct mcv_error *err)
         return NULL;
     d->size = sweep->region.size;
     mcv_sweep_rng(sweep, &d->rng);
-    if ((d->box = mcv_alloc(d->size, sizeof *d->box, err)) &&
+    if ((d->box = mcv_alloc(d->size, sizeof *d->box, err)) && (d->leans = mcv_alloc(d->size, sizeof *d->leans, err)) &&
         (d->bounder = mcv_bounder_new(sweep->program, MCV_AT_BOX, MCV_WANT_FACTOR, err))) {
         for (size_t i = 0; i < d->size; i++)
             d->box[i] = MCV_SPAN(fmax(sweep->region.low[i], -1e30), fmin(sweep->region.high[i], 1e30));
@@ -75,6 +76,7 @@ void mcv_diver_free(struct mcv_diver *d)
     free(d->candidates);
     free(d->sides);
     free(d->box);
+    free(d->leans);
     free(d);
 }
 
@@ -101,7 +103,8 @@ static void take_best(struct mcv_diver *d, struct candidate *best)
     memmove(d->sides + at * d->size, d->sides + d->count * d->size, d->size * sizeof *d->box);
 }
 
-/* Halves side i, and keeps the better half. Of equals, that is the nearer to 0 if they differ much in size. */
+/* Halves side i, and keeps the better half. Of equals, that is the nearer to 0 if they differ much in size, and else
+ * the one away from the last wall: choosing at random would mostly end on the wall. */
 static int halve(struct mcv_diver *d, size_t i, struct candidate *kept, double log_floor, struct mcv_error *err)
 {
     double cut = middle(d->box[i]);
@@ -114,7 +117,10 @@ static int halve(struct mcv_diver *d, size_t i, struct candidate *kept, double l
     double ratio = (halves[0].high - halves[0].low) / (halves[1].high - halves[1].low);
     int better = both[0].top != both[1].top ? both[1].top > both[0].top
                  : fabs(ratio - 1) > 0.5    ? ratio > 1
+                 : d->leans[i]              ? d->leans[i] > 0
                                             : (int)mcv_rng_below(&d->rng, 2);
+    if (both[!better].top == -INFINITY)
+        d->leans[i] = better ? 1 : -1;
     d->box[i] = halves[!better];
     if (set_aside(d, both[!better], log_floor, err))
         return -1;
@@ -128,6 +134,7 @@ int mcv_dive(struct mcv_diver *d, double log_floor, double *x, struct mcv_error 
     while (d->count && d->effort < EFFORT) {
         struct candidate now;
         take_best(d, &now);
+        memset(d->leans, 0, d->size * sizeof *d->leans);
         if (!(now.promise > log_floor))
             return 0;
         for (size_t step = 0; step < DEPTH * d->size && now.top - now.bottom > 3 && d->effort < EFFORT; step++)

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "sample/peaks.h"
+#include "sample/poles.h"
 #include "sample/quadrature.h"
 
 enum { FIRST_TRIAL = 1024, MOST_RECORDED = 4000000, MOST_STRATIFIED = 3, MOST_MOVES = 40 };
@@ -12,6 +13,7 @@ struct planner {
     struct mcv_cover *best, other;
     struct mcv_trial trial; /* of the best */
     uint64_t count;         /* of a trial */
+    bool tried_cones;
 };
 
 /* Fitting may take a third of the cap. */
@@ -48,7 +50,8 @@ static int compete(struct planner *p, double margin, struct mcv_error *err)
     if (adapt(p, &p->other, MCV_REFIT_NOTHING, &trial, err))
         return -1;
     double noise = 4 * sqrt((trial.unevenness + p->trial.unevenness) / (double)p->count) + 0.05;
-    bool sees_less = trial.log_size<p->trial.log_size - noise, sees_more = trial.log_size> p->trial.log_size + noise;
+    bool sees_less = trial.log_size < p->trial.log_size - noise;
+    bool sees_more = trial.log_size > p->trial.log_size + noise;
     if (isinf(margin) || sees_more || (!sees_less && trial.unevenness < margin * p->trial.unevenness)) {
         struct mcv_cover loser = *p->best;
         *p->best = p->other;
@@ -119,7 +122,8 @@ static int try_round(struct planner *p, const struct mcv_cover *peaks, struct mc
 /* One map for the whole region, unless the peaks need their own. Returns as try_round. */
 static int choose_cover(struct planner *p, struct mcv_cover *peaks, struct mcv_cover *round, struct mcv_error *err)
 {
-    if (adapt(p, p->best, MCV_REFIT_NOTHING, &p->trial, err))
+    if (adapt(p, p->best, MCV_REFIT_NOTHING, &p->trial, err) ||
+        mcv_poles_find(&p->adapter, p->q->settings.tolerance > 0 ? p->q->settings.tolerance / 4 : 1e-5, err))
         return -1;
     int too_many = mcv_peaks_find(&p->adapter, p->trial.log_size, MCV_MAX(p->q->settings.cap / 16, 2 * FIRST_TRIAL),
                                   peaks, round, err);
@@ -150,14 +154,43 @@ static int finish(struct planner *p, struct mcv_error *err)
 {
     struct mcv_quadrature *q = p->q;
     double size = (double)q->sweep->region.size, patches = (double)p->best->count;
-    double extra = size * (6 * (patches - 1) + (p->best->patches->turned ? patches * (2 + size / 5) : 0));
+    double extra = size * (6 * (patches - 1) + (p->best->patches->kind != MCV_UPRIGHT ? patches * (2 + size / 5) : 0));
     if (q->default_cap)
         q->settings.cap -= (uint64_t)((double)mcv_quadrature_left(q) * extra / (extra + q->sweep->cost));
     return mcv_quadrature_extend(q, UINT64_MAX, err);
 }
 
+/* The first time both kinds of cone are tried, and later only one that has won. */
+static int try_cones(struct planner *p, struct mcv_error *err)
+{
+    const struct mcv_region *region = &p->best->region;
+    bool possible = p->best->count == 1 && region->size > 1 && region->size <= MCV_MAX_TURNED;
+    for (size_t i = 0; i < region->size; i++)
+        possible &= isfinite(region->low[i]) || isfinite(region->high[i]);
+    if (!possible || (p->tried_cones && p->best->patches->kind != MCV_CONE))
+        return 0;
+    if (!p->tried_cones && try_refit(p, MCV_REFIT_CONE, 0.7, err))
+        return -1;
+    p->tried_cones = true;
+    return p->trial.unevenness > 0.3 ? try_refit(p, MCV_REFIT_SCALED_CONE, 0.7, err) : 0;
+}
+
+static int improve(struct planner *p, struct mcv_error *err)
+{
+    size_t size = p->best->region.size;
+    p->count *= 4;
+    if (adapt(p, p->best, MCV_REFIT_NOTHING, &p->trial, err) || try_refit(p, MCV_REFIT_KNOTS, 1, err))
+        return -1;
+    if (p->trial.unevenness > 0.3 && try_cones(p, err))
+        return -1;
+    return p->trial.unevenness > 0.3
+               ? try_refit(p, size > 1 && size <= MCV_MAX_TURNED ? MCV_REFIT_TURN : MCV_REFIT_PLACE, 0.7, err)
+               : 0;
+}
+
 static int by_cover(struct planner *p, struct mcv_error *err)
 {
+    static const char *const kinds[] = {"", "turned ", "round ", "conical "};
     struct mcv_quadrature *q = p->q;
     size_t size = q->sweep->region.size;
     while (p->count < 96 * size && p->count * size < MOST_RECORDED / 4 && can_afford(p, p->best, 32))
@@ -170,7 +203,7 @@ static int by_cover(struct planner *p, struct mcv_error *err)
         return done < 0 ? -1 : 0;
     for (;;) {
         mcv_note(q->sweep->job, MCV_NOTE_DETAIL, "sampling from %zu %s%s, with weights of relative variance %.2g",
-                 p->best->count, p->best->patches->turned ? "turned " : "", p->best->count > 1 ? "maps" : "map",
+                 p->best->count, kinds[p->best->patches->kind], p->best->count > 1 ? "maps" : "map",
                  p->trial.unevenness);
         mcv_quadrature_restart(q, p->best, NULL, MCV_SOBOL_POINTS);
         if (mcv_quadrature_extend(q, p->count * 2, err))
@@ -182,11 +215,7 @@ static int by_cover(struct planner *p, struct mcv_error *err)
             return -1;
         if (!worth_refitting(p))
             return finish(p, err);
-        p->count *= 4;
-        if (adapt(p, p->best, MCV_REFIT_NOTHING, &p->trial, err) || try_refit(p, MCV_REFIT_KNOTS, 1, err))
-            return -1;
-        if (p->trial.unevenness > 0.3 &&
-            try_refit(p, size > 1 && size <= MCV_MAX_TURNED ? MCV_REFIT_TURN : MCV_REFIT_PLACE, 0.7, err))
+        if (improve(p, err))
             return -1;
     }
 }

@@ -119,7 +119,7 @@ static void measure(struct search *s, double height)
 
 static double centre_of(const struct mcv_patch *patch, size_t i)
 {
-    return patch->turned ? patch->origin[i] : patch->axes[i].centre;
+    return patch->kind == MCV_UPRIGHT ? patch->axes[i].centre : patch->origin[i];
 }
 
 /* Climbs stop at many places along one wall. Returns the walled patch that no gap parts from here, or the count. */
@@ -281,9 +281,9 @@ static int make_round(struct search *s, struct mcv_cover *round)
             return -1;
         mcv_patch_turn(patch, size, s->x, s->sd, s->shape, true);
         patch->log_mass = s->found->patches[c].log_mass;
-        if (patch->turned)
+        if (patch->kind == MCV_TURNED)
             mcv_patch_round(patch, size);
-        round->count -= !patch->turned || !fits(s, patch, polish(s, patch));
+        round->count -= patch->kind != MCV_ROUND || !fits(s, patch, polish(s, patch));
     }
     mcv_cover_balance(round);
     return s->failed ? -1 : 0;

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* On average, beyond the one that each box has. */
 enum { POINTS_PER_BOX = 2 };
@@ -55,28 +56,31 @@ static const struct mcv_stratum *find(const struct mcv_strata *s, uint64_t place
 }
 
 void mcv_strata_fill(const struct mcv_strata *s, const struct mcv_sobol_axis *axes, const uint64_t *digits,
-                     uint64_t index, const struct mcv_block *block)
+                     uint64_t first, uint64_t count, uint64_t index, const struct mcv_block *block)
 {
+    const struct mcv_cubature_kernels *kernels = MCV_KERNELS(mcv_cubature_kernels);
     size_t lanes = block->lanes, size = s->partition->dimension;
-    uint64_t round = index / s->points, place = index % s->points;
-    const struct mcv_stratum *one = find(s, place);
-    for (size_t k = 0; k < block->count; k++) {
+    uint64_t before = first / s->points, rounds = count / s->points;
+    const struct mcv_stratum *one = find(s, (index - first) / rounds);
+    uint64_t taken = index - first - one->first * rounds;
+    for (size_t k = 0, run; k < block->count; k += run) {
         const struct mcv_side *sides = mcv_partition_sides(s->partition, one->box);
-        uint64_t number = round * one->points + (place - one->first);
-        for (size_t i = 0; i < size; i++) {
-            uint64_t bits = digits[i * lanes + (number & (lanes - 1))] ^
-                            mcv_sobol_digits(&axes[i], number & ~(lanes - 1)) ^ mix(axes[i].shift + one->box);
-            double x =
-                sides[i].low + (sides[i].high - sides[i].low) * (((double)(int64_t)(bits >> 12) + 0.5) * 0x1p-52);
-            block->x[i * lanes + k] = x < sides[i].high ? x : sides[i].low;
+        uint64_t number = before * one->points + taken, near = number & (lanes - 1);
+        run = MCV_MIN(MCV_MIN(block->count - k, lanes - near), rounds * one->points - taken);
+        /* The scratch has room for the vector that the kernel writes past a run's end. */
+        for (size_t i = 0; i < size; i++)
+            kernels->spread(digits + i * lanes + near,
+                            mcv_sobol_digits(&axes[i], number - near) ^ mix(axes[i].shift + one->box), sides[i].low,
+                            sides[i].high, block->scratch + i * (lanes + 8) + k, run);
+        for (size_t j = k; j < k + run; j++) {
+            block->jacobian[j] = 1;
+            block->log_jacobian[j] = one->log_spacing;
         }
-        block->jacobian[k] = 1;
-        block->log_jacobian[k] = one->log_spacing;
-        one += ++place == one->first + one->points;
-        if (place == s->points) {
-            one = s->strata;
-            place = 0;
-            round++;
+        if ((taken += run) == rounds * one->points) {
+            one = one + 1 < s->strata + s->count ? one + 1 : s->strata;
+            taken = 0;
         }
     }
+    for (size_t i = 0; i < size; i++)
+        memcpy(block->x + i * lanes, block->scratch + i * (lanes + 8), block->count * sizeof *block->x);
 }

@@ -20,6 +20,7 @@ struct mcv_strata {
 int mcv_strata_deal(struct mcv_strata *strata, const struct mcv_partition *partition, bool by_mass,
                     struct mcv_error *err) MCV_MUST_USE;
 
-/* The block's points, from number `index` on. `digits` are those of the first `lanes` points of each axis. */
+/* A pass of `count` points from `first`, both whole rounds, takes all of one box's before the next's. This fills the
+ * block with those from number `index` on. `digits` are those of the first `lanes` points of each axis. */
 void mcv_strata_fill(const struct mcv_strata *strata, const struct mcv_sobol_axis *axes, const uint64_t *digits,
-                     uint64_t index, const struct mcv_block *block);
+                     uint64_t first, uint64_t count, uint64_t index, const struct mcv_block *block);

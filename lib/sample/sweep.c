@@ -17,6 +17,7 @@ struct mcv_sweep_worker {
     struct mcv_sobol_axis *axes;
     uint64_t *digits;
     double *u;
+    double *bend_logs; /* of the Jacobian of the bends */
     struct mcv_block block;
     size_t replicate;
     uint64_t infinite;
@@ -42,10 +43,11 @@ static int prepare(const struct mcv_sweep *sweep, struct mcv_sweep_worker *w, st
     if (!(w->tally = mcv_tallies_new(1, sweep->program->out_count, err)) ||
         !(w->axes = mcv_alloc(sobol_size(sweep), sizeof *w->axes, err)) ||
         !(w->digits = mcv_alloc(sobol_size(sweep) * lanes, sizeof *w->digits, err)) ||
-        !(w->u = mcv_alloc((2 * size + 6) * lanes, sizeof *w->u, err)) ||
+        !(w->u = mcv_alloc((2 * size + 7) * lanes, sizeof *w->u, err)) ||
         !(w->machine = mcv_machine_new(sweep->program, sweep->routine, MCV_WANT_FACTOR | MCV_WANT_OUTS, lanes, err)))
         return -1;
-    double *rest = w->u + size * lanes;
+    w->bend_logs = w->u + size * lanes;
+    double *rest = w->bend_logs + lanes;
     w->block = (struct mcv_block){lanes, lanes, w->machine->point, rest, rest + lanes, rest + 2 * lanes};
     return 0;
 }
@@ -107,6 +109,11 @@ void mcv_sweep_rng(struct mcv_sweep *sweep, struct mcv_rng *rng)
     open_stream(sweep, rng, ++sweep->streams, 0, 0);
 }
 
+struct mcv_machine *mcv_sweep_machine(struct mcv_sweep *sweep)
+{
+    return sweep->workers->machine;
+}
+
 static void fill_grid(const struct mcv_sweep *sweep, double *u, uint64_t side, uint64_t index)
 {
     uint64_t stride = 1; /* points for each step along this axis */
@@ -138,6 +145,44 @@ static void fill_unit(const struct run *run, struct mcv_sweep_worker *w, uint64_
             ->unit(w->digits + i * lanes, w->axes[i].shift ^ mcv_sobol_digits(&w->axes[i], index), w->u + i * lanes,
                    w->block.count);
     mcv_rng_fill_uniform(rng, w->u + quasi * lanes, (sweep->region.size - quasi) * lanes);
+}
+
+static void bend(const struct mcv_sweep *sweep, struct mcv_sweep_worker *w)
+{
+    double bin = 1 / (double)mcv_bins(sweep->region.size);
+    memset(w->bend_logs, 0, w->block.count * sizeof *w->bend_logs);
+    for (size_t face = 0; face < 2 * sweep->region.size; face++) {
+        double *u = w->u + face / 2 * sweep->lanes, end = (double)(face % 2), extra = sweep->bends[face];
+        for (size_t k = 0; k < w->block.count && extra > 0; k++) {
+            if (fabs(u[k] - end) >= bin)
+                continue;
+            double log_shrink = extra * log(fabs(u[k] - end) / bin);
+            u[k] = fmin(end + (u[k] - end) * exp(log_shrink), 1 - 0x1p-53);
+            w->bend_logs[k] += log1p(extra) + log_shrink;
+        }
+    }
+}
+
+/* Rounding may put a bent point on the face, or beyond it. */
+static void weigh_bends(const struct mcv_sweep *sweep, struct mcv_sweep_worker *w)
+{
+    const struct mcv_region *region = &sweep->region;
+    for (size_t i = 0; i < region->size; i++)
+        MCV_KERNELS(mcv_cubature_kernels)
+            ->confine(w->block.x + i * sweep->lanes, region->low[i], region->high[i], mcv_region_inside(region, i),
+                      w->bend_logs, w->block.count);
+    for (size_t k = 0; k < w->block.count; k++)
+        w->block.log_jacobian[k] += w->bend_logs[k];
+}
+
+static void map_unit(const struct run *run, struct mcv_sweep_worker *w, size_t patch, struct mcv_rng *rng)
+{
+    bool bent = run->sweep->bends && run->pass->cover->patches[patch].kind == MCV_UPRIGHT;
+    if (bent)
+        bend(run->sweep, w);
+    mcv_cover_map(run->pass->cover, patch, w->u, rng, &w->block);
+    if (bent)
+        weigh_bends(run->sweep, w);
 }
 
 static void keep(const struct run *run, const struct mcv_sweep_worker *w, size_t at, size_t count)
@@ -208,10 +253,10 @@ static int work(void *context, size_t task, int worker, struct mcv_error *err)
         size_t count = MCV_MIN(end - index, sweep->lanes - index % sweep->lanes);
         w->block.count = mcv_round_up(count, 8);
         if (pass->strata) {
-            mcv_strata_fill(pass->strata, w->axes, w->digits, index, &w->block);
+            mcv_strata_fill(pass->strata, w->axes, w->digits, pass->first, pass->count, index, &w->block);
         } else {
             fill_unit(run, w, index, &rng);
-            mcv_cover_map(pass->cover, patch, w->u, &rng, &w->block);
+            map_unit(run, w, patch, &rng);
         }
         if (evaluate(run, w, count, pass->record ? pass->record->starts[patch] + index : 0, &rng, err))
             return -1;

@@ -37,6 +37,7 @@ struct mcv_sweep {
     double cost; /* of a point: roughly nanoseconds */
     uint64_t evaluations, streams;
     uint64_t infinite; /* points where the integrand was, which the sums leave out */
+    double *bends;     /* NULL, or for both ends of each axis: the depth into its end bin is raised to 1 + this */
     struct mcv_sweep_worker *workers;
     struct mcv_pool pool;
 };
@@ -47,5 +48,7 @@ struct mcv_sweep *mcv_sweep_new(struct mcv_job *job, const struct mcv_program *p
 void mcv_sweep_free(struct mcv_sweep *sweep);
 
 int mcv_sweep_run(struct mcv_sweep *sweep, const struct mcv_pass *pass, struct mcv_error *err) MCV_MUST_USE;
+/* For use between runs. */
+struct mcv_machine *mcv_sweep_machine(struct mcv_sweep *sweep);
 /* A stream that this share of the job has not used. */
 void mcv_sweep_rng(struct mcv_sweep *sweep, struct mcv_rng *rng);

@@ -57,6 +57,7 @@ static double add_weights(struct mcv_tally *into, const struct mcv_tally *from)
         into->exponent = from->exponent;
         into->sum *= shrink;
         into->size *= shrink;
+        into->most *= shrink;
         into->squares *= shrink * shrink;
         for (size_t k = 0; k < into->out_count; k++) {
             into->outs[k].sum *= shrink;
@@ -66,6 +67,7 @@ static double add_weights(struct mcv_tally *into, const struct mcv_tally *from)
     double scale = from->exponent == into->exponent ? 1 : mcv_scaled(1, from->exponent - into->exponent);
     into->sum += from->sum * scale;
     into->size += from->size * scale;
+    into->most = MCV_MAX(into->most, from->most * scale);
     into->squares += from->squares * scale * scale;
     return scale;
 }
@@ -83,7 +85,7 @@ void mcv_tally_add(struct mcv_tally *tally, const double *weights, double expone
     const struct mcv_cubature_kernels *kernels = MCV_KERNELS(mcv_cubature_kernels);
     double sums[4];
     kernels->sums(weights, NULL, mcv_round_up(count, 8), sums);
-    double scale = add_weights(tally, &(struct mcv_tally){exponent, (double)count, sums[0], sums[1], sums[2]});
+    double scale = add_weights(tally, &(struct mcv_tally){exponent, (double)count, sums[0], sums[1], sums[2], sums[3]});
     for (size_t k = 0; k < tally->out_count; k++) {
         kernels->sums(weights, outs + k * lanes, mcv_round_up(count, 8), sums);
         add_out(&tally->outs[k], (struct mcv_out_tally){sums[0], sums[1], sums[2], sums[3]}, scale);
@@ -95,6 +97,24 @@ void mcv_tally_add(struct mcv_tally *tally, const double *weights, double expone
 static double error_of_total(double root_squares, size_t count)
 {
     return count > 3 ? root_squares * sqrt((double)count / (double)(count - 3)) : INFINITY;
+}
+
+/* Where weights have a heavy tail, as at a pole, most runs lack the rare points that hold part of the total, and their
+ * spread does not show it. The largest weight of each tally follows Frechet's law, whose shape gives that part. */
+static double unseen_tail(const struct mcv_tally *tallies, size_t count, double exponent)
+{
+    const double euler = 0.5772, n = (double)count;
+    double sum = 0, squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        double log_most = log(tallies[i].most) + (tallies[i].exponent - exponent) * M_LN2;
+        sum += log_most;
+        squares += log_most * log_most;
+    }
+    if (count < 4 || !isfinite(squares))
+        return 0;
+    double shape = fmin(sqrt(fmax(squares - sum * sum / n, 0) / (n - 1) * 6) / M_PI, 0.9);
+    double expected_most = exp(sum / n + shape * (log(n) - euler));
+    return expected_most * 4 * shape * shape / (1 - shape);
 }
 
 static struct mcv_estimate estimate_out(const struct mcv_tally *tallies, size_t count, const struct mcv_tally *all,
@@ -123,10 +143,10 @@ void mcv_tallies_estimate(const struct mcv_tally *tallies, size_t count, struct 
     for (size_t i = 0; i < count; i++)
         spread =
             hypot(spread, mcv_scaled(tallies[i].sum, tallies[i].exponent - all.exponent) - mean * tallies[i].count);
+    double error = hypot(error_of_total(spread, count), unseen_tail(tallies, count, all.exponent));
     double rounding = all.size * DBL_EPSILON * (4 + fabs(all.exponent));
     result->exponent = all.exponent;
-    result->integral =
-        (struct mcv_estimate){mean, fmax(error_of_total(spread, count), rounding) / all.count, all.size / all.count};
+    result->integral = (struct mcv_estimate){mean, fmax(error, rounding) / all.count, all.size / all.count};
     result->effective_points = all.size > 0 ? all.size * all.size / all.squares : 0;
     for (size_t k = 0; result->outs && k < tallies->out_count; k++)
         result->outs[k] = estimate_out(tallies, count, &all, k);

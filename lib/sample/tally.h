@@ -9,6 +9,7 @@
 struct mcv_tally {
     double exponent;
     double count, sum, size, squares; /* of 1, w, |w| and w^2 */
+    double most;                      /* of |w| */
     size_t out_count;
     struct mcv_out_tally {
         double sum, squares, least, most; /* of w * out, |w| * out^2, and out */

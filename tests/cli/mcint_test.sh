@@ -52,6 +52,25 @@ test_poles_tails_signs_and_many_dimensions() {
     integrates 1 'prod(1 + (x - 0.5) / (1..200))' 'x[200]=0:1'
 }
 
+# Left to the knots, each of these needs ten times the points.
+test_poles_on_faces_are_levelled() {
+    integrates 32 --tol 3e-4 -n 3e5 'prod(x^-0.5)' 'x[5]=0:1'
+    integrates 123.456790123 --tol 5e-4 -n 4e5 'prod((1 - x)^-0.7)' 'x[4]=0:1'
+    integrates 16 --tol 3e-4 -n 3e5 'prod((1 + x)^-1.5)' 'x[4]=0:inf'
+}
+
+test_errors_allow_for_heavy_tails() {
+    seq 200 | sed '1i run' >runs.tsv
+    mcint -s 1 -j 1 --method qmc -n 2048 --tol 0 --each runs.tsv 'x^-0.6' x=0:1 >result
+    holds "$(awk 'NR > 1 { n += ($3 - 2.5)^2 < 4 * $4^2 } END { print n }' result) >= 178"
+}
+
+test_rare_sums_of_positive_terms() {
+    integrates 5.020464318829132e-13 -n 1e6 'var x[5] ~ exponential(1); sum(x) > 40'
+    integrates 4.086758948e-08 -n 1e6 'var x[4] ~ exponential([1, 2, 3, 5]); dot(x, [1, 2, 3, 5]) > 25'
+    integrates 9.68812004e-08 -n 1e6 'sum(x) > 7.5' 'x[8]=0:1'
+}
+
 test_no_peak_of_several_is_lost() {
     seq 12 | sed '1i run' >runs.tsv
     mcint -s 1 -j 1 --tol 1e-2 --each runs.tsv 'var x[4] ~ normal(0, 1); max(x) > 5' | grep -v log_ >result
