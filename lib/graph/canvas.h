@@ -53,6 +53,7 @@ struct mcv_writing {
     double angle;
 };
 
+int mcv_fonts_load(struct mcv_error *err) MCV_MUST_USE;
 /* Text is UTF-8. Bytes that are not, and control characters, show as a replacement mark. */
 double mcv_canvas_measure(const struct mcv_canvas *canvas, const char *text, struct mcv_writing writing);
 void mcv_canvas_write(const struct mcv_canvas *canvas, const char *text, double x, double y,

@@ -130,7 +130,7 @@ int mcv_draw_tables(struct mcv_job *job, const char *const *paths, size_t count,
     struct mcv_image *backdrop = NULL;
     struct mcv_book *book = NULL;
     int result = -1;
-    if (check_request(request, count, output, err) ||
+    if (check_request(request, count, output, err) || !(book = mcv_book_open(&request->page, output, err)) ||
         (request->over && !(b.backdrop = backdrop = read_backdrop(job, request->over, err))))
         goto done;
     if (request->kind != MCV_CHART_CURVE) {
@@ -140,8 +140,7 @@ int mcv_draw_tables(struct mcv_job *job, const char *const *paths, size_t count,
             goto done;
     }
     struct mcv_rows rows = {.count = sheet.row_count};
-    if ((book = mcv_book_open(&request->page, output, err)) &&
-        !(b.plan.frames ? draw_frames(&b, rows, book) : draw_rows(b, rows, NULL, NULL, book)))
+    if (!(b.plan.frames ? draw_frames(&b, rows, book) : draw_rows(b, rows, NULL, NULL, book)))
         result = mcv_book_finish(book, err);
 done:
     mcv_book_free(book);

@@ -21,7 +21,8 @@ struct mcv_book {
 
 struct mcv_book *mcv_book_open(const struct mcv_page *page, struct mcv_output *output, struct mcv_error *err)
 {
-    struct mcv_book *book = mcv_alloc(1, sizeof *book, err);
+    struct mcv_book *book =
+        page->format != MCV_PAGE_TSV && mcv_fonts_load(err) ? NULL : mcv_alloc(1, sizeof *book, err);
     if (book)
         *book = (struct mcv_book){*page, output};
     return book;

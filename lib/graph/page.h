@@ -5,6 +5,7 @@
 
 struct mcv_book;
 
+/* Open it before taking much memory: it loads the list of fonts, and fontconfig does not survive a lack of it. */
 struct mcv_book *mcv_book_open(const struct mcv_page *page, struct mcv_output *output,
                                struct mcv_error *err) MCV_MUST_USE;
 /* Every page has the size of the first. SVG takes only one. */

@@ -112,6 +112,13 @@ void mcv_canvas_write(const struct mcv_canvas *canvas, const char *text, double 
     cairo_new_path(canvas->cairo);
 }
 
+int mcv_fonts_load(struct mcv_error *err)
+{
+    const FcFontSet *fonts = FcInit() ? FcConfigGetFonts(NULL, FcSetSystem) : NULL;
+    return fonts && fonts->nfont ? 0
+                                 : mcv_fail(err, MCV_BAD_INPUT, "no font is installed: add one, such as DejaVu Sans");
+}
+
 void mcv_fonts_release(void)
 {
     cairo_debug_reset_static_data();

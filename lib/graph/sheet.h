@@ -1,18 +1,17 @@
 /* The table to be drawn, in memory by column, with its weights and chains. */
 #pragma once
-#include "base/memory.h"
-#include "table/names.h"
-#include "table/reader.h"
-
-#define MCV_MAX_SHEET_ROWS 4e9
+#include "table/table.h"
 
 enum mcv_field_type { MCV_FIELD_NUMBERS, MCV_FIELD_DATES, MCV_FIELD_TIMES, MCV_FIELD_TEXT };
 
 struct mcv_field {
     const char *name;
     enum mcv_field_type type;
-    double *values;          /* NaN where missing; for text, the number of the cell's level, from 0 */
-    struct mcv_names levels; /* of text */
+    double *values; /* NaN where missing; for text, the number of the cell's level, from 0 */
+    struct {
+        const char **items;
+        size_t count;
+    } levels; /* of text */
     size_t missing;
     /* Set if the cells are mostly numbers, or could be read in two ways: a message naming the first that is none. */
     const char *objection;
@@ -32,6 +31,7 @@ struct mcv_sheet {
     size_t field_count, field_capacity, row_count;
     double *weights;          /* from .log_weight, the largest being 1; or NULL */
     struct mcv_field *chains; /* numbers the Markov chains from 1; or NULL */
+    struct mcv_table *table;
     struct mcv_pool pool;
 };
 

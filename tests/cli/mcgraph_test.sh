@@ -290,7 +290,7 @@ test_mistakes_are_named() {
     exits 2 'the formats are' mcgraph -o a.jpg table
     exits 1 'is an input' mcgraph -q -x v -o table table
     printf 'v\tz\n1\t2\n' >other
-    exits 1 'shares some columns' mcgraph table other
+    exits 1 'shares the column' mcgraph table other
     exits 1 'no rows' mcgraph <<<'a,b'
     exits 1 'weight of zero' mcgraph <<<$'a,.log_weight\n1,-inf'
     equal "$(echo a.*)" "a.*"

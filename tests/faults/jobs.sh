@@ -21,7 +21,9 @@ declare -A JOBS=(
     [mcchain]="mcchain -o out/table chain.txt"
     [mcchain_simulate]="mcchain -s 1 --simulate 100 --start 1,1 -o out/table chain.txt"
     [mcchain_metropolis]="mcchain --metropolis 1,3 -o out/table chain.txt"
-    [mcgraph]="mcgraph -o out/chart.png line.tsv"
+    # As tables, since fontconfig does not survive a failed allocation.
+    [mcgraph]="mcgraph --curve '2 * x' --size x --error x -o out/chart.tsv -x x -y y -k scatter line.tsv"
+    [mcgraph_frames]="mcgraph --frames c --panel .file -x .row --curve x -o out/chart.tsv constants.tsv constants.tsv"
     [edgeprob]="edgeprob --thin --skip-existing -O out/maps images"
     [pixlabel]="pixlabel -m hist --areas --potts 1 --skip-existing -O out/maps -o out/table images"
     [pixfeat]="pixfeat -O out/maps gradient:1 photo.jpg plain.ppm scan.tif"
