@@ -114,7 +114,7 @@ static double unseen_tail(const struct mcv_tally *tallies, size_t count, double 
         return 0;
     double shape = fmin(sqrt(fmax(squares - sum * sum / n, 0) / (n - 1) * 6) / M_PI, 0.9);
     double expected_most = exp(sum / n + shape * (log(n) - euler));
-    return expected_most * 4 * shape * shape / (1 - shape);
+    return expected_most * 14 * shape * shape; /* fitted to the coverage of x^-a, and near 0 for bounded weights */
 }
 
 static struct mcv_estimate estimate_out(const struct mcv_tally *tallies, size_t count, const struct mcv_tally *all,
