@@ -189,7 +189,7 @@ struct mcv_node *mcv_data_numbers(struct mcv_model *model, struct mcv_value valu
 {
     struct mcv_graph *g = model->graph;
     const struct mcv_column *column = mcv_data_column(model, value);
-    if (value.cell_of)
+    if (value.string && value.cell_of)
         return mcv_graph_fail(g, MCV_BAD_INPUT, "'%.80s' in column %s is not a number", value.string, value.cell_of);
     if (value.string)
         return mcv_graph_fail(g, MCV_BAD_USAGE,

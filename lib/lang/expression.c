@@ -94,6 +94,15 @@ static struct mcv_value clock_value(struct mcv_model *model, size_t place)
         mcv_node_make(model->graph, &(struct mcv_node){MCV_OP_ROW, MCV_USES_ROW, 1, place, .range = MCV_ANYTHING}));
 }
 
+static struct mcv_value row_constant(struct mcv_graph *g, const struct mcv_statement *s)
+{
+    if (s->formula->kind == MCV_SYNTAX_STRING)
+        return (struct mcv_value){.string = s->formula->text, .cell_of = s->target->text};
+    if (isnan(s->formula->number))
+        return of(mcv_graph_fail(g, MCV_BAD_INPUT, "column %s: the value is missing", s->target->text));
+    return (struct mcv_value){mcv_number(g, s->formula->number), .cell_of = s->target->text};
+}
+
 static struct mcv_value name(struct mcv_model *model, const struct mcv_syntax *syntax)
 {
     struct mcv_value value;
@@ -109,10 +118,8 @@ static struct mcv_value name(struct mcv_model *model, const struct mcv_syntax *s
     }
     if (number >= 0) {
         const struct mcv_statement *s = model->bindings[number].statement;
-        if (s->from_row && s->formula->kind == MCV_SYNTAX_STRING)
-            return (struct mcv_value){.string = s->formula->text, .cell_of = s->target->text};
-        if (s->from_row && isnan(s->formula->number))
-            return of(mcv_graph_fail(model->graph, MCV_BAD_INPUT, "column %s: the value is missing", s->target->text));
+        if (s->from_row)
+            return row_constant(model->graph, s);
         model->bindings[number].used = true;
         return mcv_bind(model, &model->bindings[number]);
     }
@@ -128,6 +135,8 @@ struct arguments {
     struct mcv_value *values;
     struct mcv_node **nodes;
     size_t count;
+    struct mcv_value few_values[2];
+    struct mcv_node *few_nodes[2];
 };
 
 /* `first`, unless NULL, is the value of the first. False after a failure. */
@@ -135,8 +144,10 @@ static bool evaluate_arguments(struct mcv_model *model, const struct mcv_syntax 
                                struct arguments *arguments)
 {
     struct mcv_graph *g = model->graph;
-    *arguments = (struct arguments){mcv_graph_alloc(g, syntax->count, sizeof *arguments->values),
-                                    mcv_graph_alloc(g, syntax->count, sizeof *arguments->nodes)};
+    bool few = syntax->count <= MCV_COUNT(arguments->few_values);
+    arguments->count = 0;
+    arguments->values = few ? arguments->few_values : mcv_graph_alloc(g, syntax->count, sizeof *arguments->values);
+    arguments->nodes = few ? arguments->few_nodes : mcv_graph_alloc(g, syntax->count, sizeof *arguments->nodes);
     if (!arguments->values || !arguments->nodes)
         return false;
     for (const struct mcv_syntax *argument = syntax->first; argument; argument = argument->next)
@@ -158,7 +169,7 @@ static void make_numbers(struct mcv_model *model, const struct mcv_syntax *synta
 
 struct mcv_law mcv_evaluate_law(struct mcv_model *model, const struct mcv_syntax *call)
 {
-    struct arguments arguments;
+    struct arguments arguments = {0};
     const struct mcv_distribution *distribution = mcv_distribution_find(call->text, strlen(call->text));
     model->graph->at = call->at;
     if (!distribution) {
@@ -299,7 +310,7 @@ static struct mcv_value compound(struct mcv_model *model, const struct mcv_synta
             return of(mcv_graph_fail(g, MCV_BAD_USAGE, "%s takes a name that --image gave", syntax->text));
         return of(mcv_number(g, is(syntax, "width") ? named->image->width : named->image->height));
     }
-    struct arguments arguments;
+    struct arguments arguments = {0};
     if (!evaluate_arguments(model, syntax, first, &arguments))
         return of(&g->broken);
     struct mcv_value result = special_form(model, syntax, &arguments);

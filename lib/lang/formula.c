@@ -98,18 +98,23 @@ struct mcv_node *mcv_function(struct mcv_graph *g, const char *name, struct mcv_
                           count);
 }
 
+const char *mcv_function_name(size_t i)
+{
+    if (i < MCV_ELEMENTWISE_COUNT)
+        return mcv_operations[i].name;
+    return i - MCV_ELEMENTWISE_COUNT < MCV_COUNT(derived) ? derived[i - MCV_ELEMENTWISE_COUNT].name : NULL;
+}
+
 void mcv_suggest_function(struct mcv_suggestion *suggestion)
 {
     if (strcmp(suggestion->typed, "ln") == 0 || strcmp(suggestion->typed, "gamma") == 0) {
         suggestion->best = *suggestion->typed == 'l' ? "log" : "tgamma";
         return;
     }
-    for (int op = 0; op < MCV_ELEMENTWISE_COUNT; op++)
-        if (isalpha((unsigned char)*mcv_operations[op].name))
-            mcv_suggest(suggestion, mcv_operations[op].name);
-    for (size_t i = 0; i < MCV_COUNT(derived); i++)
-        if (isalpha((unsigned char)*derived[i].name))
-            mcv_suggest(suggestion, derived[i].name);
+    const char *name;
+    for (size_t i = 0; (name = mcv_function_name(i)); i++)
+        if (isalpha((unsigned char)*name))
+            mcv_suggest(suggestion, name);
 }
 
 static struct mcv_node *named(struct mcv_graph *g, const char *name, const struct mcv_scope *scope)

@@ -18,4 +18,6 @@ struct mcv_node *mcv_formula_in(struct mcv_graph *g, const char *text, const str
 
 /* A function or operator by name, or NULL if there is none. The wrong number of arguments is a failure. */
 struct mcv_node *mcv_function(struct mcv_graph *g, const char *name, struct mcv_node **arguments, size_t count);
+/* The names of the functions, for i from 0; then NULL. Those of operators and of our own helpers are among them. */
+const char *mcv_function_name(size_t i);
 void mcv_suggest_function(struct mcv_suggestion *suggestion);

@@ -41,6 +41,16 @@ static size_t length_of(struct mcv_value value)
     return value.node ? value.node->length : 1;
 }
 
+/* NaN if it is none. */
+static double number_in(const char *text)
+{
+    struct mcv_habits habits = {.decimal_point = true};
+    double value;
+    if (mcv_number_read(text, strchr(text, '\0'), &habits, &value) == MCV_VALUE_TEXT)
+        mcv_date_read(text, strchr(text, '\0'), &habits, &value);
+    return value;
+}
+
 struct mcv_node *mcv_labels_equal(struct mcv_model *model, struct mcv_value a, struct mcv_value b)
 {
     struct mcv_graph *g = model->graph;
@@ -48,6 +58,8 @@ struct mcv_node *mcv_labels_equal(struct mcv_model *model, struct mcv_value a, s
         return mcv_labels_equal(model, b, a);
     if (a.is_data && !a.node && b.string)
         return mcv_data_cell(model, a.column, b.string);
+    if (a.cell_of && !a.string && b.string) /* a cell such as 007 has been read as a number */
+        return mcv_number(g, mcv_node_is(a.node, number_in(b.string)));
     if (!mcv_has_labels(model, a) || !mcv_has_labels(model, b)) {
         mcv_data_numbers(model, a, false);
         return mcv_data_numbers(model, b, false);

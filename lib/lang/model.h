@@ -11,7 +11,7 @@
 struct mcv_value {
     struct mcv_node *node; /* NULL for a string, and for a cell that has not been read as a number */
     const char *string;
-    const char *cell_of;            /* the column from which a string came as a constant of a row, if it did */
+    const char *cell_of;            /* its column, if it is a constant that came from a row */
     size_t width;                   /* of a matrix, which `node` holds by columns; else 0 */
     const struct mcv_names *labels; /* of a vector's elements, or of the levels that a number counts */
 

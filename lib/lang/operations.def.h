@@ -12,7 +12,7 @@ VECTOR(MUL, "*", 2, MCV_WHOLE, a * b, mcv_interval_multiply(a, b), "b", "a")
 VECTOR(DIV, "/", 2, 0, a / b, mcv_interval_divide(a, b), "1 / b", "-(r * (1 / b))")
 VECTOR(MOD, "%", 2, MCV_WHOLE | MCV_JUMPS, modulo(a, b), mcv_interval_modulo(a, b), "1", "-floor(a / b)")
 VECTOR(POW, "^", 2, 0, mcv_vd_libm_pow(a, b), mcv_interval_power(a, b), "b * a^(b - 1)", "_times(r, log(abs(a)))")
-VECTOR(NEG, "neg", 1, MCV_WHOLE, -a, mcv_interval_negate(a), "-1")
+VECTOR(NEG, "(-)", 1, MCV_WHOLE, -a, mcv_interval_negate(a), "-1")
 VECTOR(SQUARE, "square", 1, MCV_WHOLE, a * a, mcv_interval_multiply(mcv_interval_abs(a), mcv_interval_abs(a)), "2 * a")
 /* A product in which zero beats infinity and NaN. */
 VECTOR(TIMES, "_times", 2, MCV_WHOLE, keep((a != 0.0) & (b != 0.0), a * b), mcv_interval_multiply(a, b), "b", "a")

@@ -69,9 +69,25 @@ static bool is_name(const struct mcv_token *token)
     return token->kind == MCV_TOKEN_NAME || token->kind == MCV_TOKEN_QUOTED_NAME;
 }
 
+/* Zeroed. */
+static void *allocate(struct mcv_parser *parser, size_t size)
+{
+    size = mcv_round_up(size, sizeof(double));
+    if (size > parser->spare_size) {
+        size_t chunk = size + MCV_MIN(1024 + 16 * parser->syntax_count, 1 << 16);
+        if (!(parser->spare = mcv_pool_alloc(parser->pool, chunk, 1, parser->err)))
+            return parser->spare_size = 0, NULL;
+        parser->spare_size = chunk;
+    }
+    parser->spare_size -= size;
+    return (parser->spare += size) - size;
+}
+
 static struct mcv_syntax *make(struct cursor *c, enum mcv_syntax_kind kind, const char *at, const char *text)
 {
-    struct mcv_syntax *syntax = mcv_pool_alloc(c->parser->pool, 1, sizeof *syntax, c->parser->err);
+    if (++c->parser->syntax_count > MCV_MAX_SYNTAX)
+        return reject(c, at, "the program is past the limit of 3000000 numbers, names and operators");
+    struct mcv_syntax *syntax = allocate(c->parser, sizeof *syntax);
     if (syntax)
         *syntax = (struct mcv_syntax){kind, at, text};
     return syntax;
@@ -94,7 +110,7 @@ static struct mcv_syntax *word(struct cursor *c)
 {
     bool quoted = c->token.kind != MCV_TOKEN_NAME;
     size_t length = c->token.length - 2 * quoted;
-    char *text = mcv_pool_alloc(c->parser->pool, length + 1, 1, c->parser->err);
+    char *text = allocate(c->parser, length + 1);
     struct mcv_syntax *syntax =
         text ? make(c, c->token.kind == MCV_TOKEN_STRING ? MCV_SYNTAX_STRING : MCV_SYNTAX_NAME, c->token.at, text)
              : NULL;
@@ -187,7 +203,7 @@ static struct mcv_syntax *operand(struct cursor *c)
 {
     const char *at = c->token.at;
     if (accept(c, "-"))
-        return operation(c, at, "neg", formula(c, SIGN));
+        return operation(c, at, "(-)", formula(c, SIGN));
     if (accept(c, "+"))
         return formula(c, SIGN);
     if (accept(c, "!"))
@@ -349,7 +365,7 @@ static bool plain(struct cursor *c, struct mcv_statement *s)
 
 static struct mcv_statement *new_statement(struct cursor *c)
 {
-    struct mcv_statement *s = mcv_pool_alloc(c->parser->pool, 1, sizeof *s, c->parser->err);
+    struct mcv_statement *s = allocate(c->parser, sizeof *s);
     if (s)
         s->at = c->token.at;
     return s;

@@ -4,14 +4,14 @@
 
 #include "base/memory.h"
 
-enum { MCV_MAX_NESTING = 1000 };
+enum { MCV_MAX_NESTING = 1000, MCV_MAX_SYNTAX = 3000000 };
 
 enum mcv_syntax_kind {
     MCV_SYNTAX_NUMBER,
     MCV_SYNTAX_STRING,
     MCV_SYNTAX_NAME,
     MCV_SYNTAX_CALL,     /* `text` names a function */
-    MCV_SYNTAX_OPERATOR, /* `text` is its symbol: "neg" for a sign, "?" for a choice, "[]" for an index */
+    MCV_SYNTAX_OPERATOR, /* `text` is its symbol: "(-)" for a sign, "?" for a choice, "[]" for an index */
     MCV_SYNTAX_VECTOR,
 };
 
@@ -57,6 +57,10 @@ struct mcv_parser {
     struct mcv_pool *pool;
     struct mcv_error *err;
     const char *at;
+
+    size_t syntax_count;
+    char *spare; /* pieces of a tree are small, so they are packed more tightly than the pool would */
+    size_t spare_size;
 };
 
 /* Appends the statements of `text` at `tail`, and returns the new tail. */

@@ -147,9 +147,7 @@ static void read_move(struct mcv_model *model, const struct mcv_statement *s, st
         v->next_value = mcv_evaluate_numbers(model, s->formula);
         length = v->next_value->length;
     }
-    if (length > 1 && length != v->unknown->length)
-        mcv_graph_fail(g, MCV_BAD_USAGE, "this has %zu elements, but %s has %zu", length, v->unknown->name,
-                       v->unknown->length);
+    mcv_variable_check_length(g, v, length);
 }
 
 /* `propose` and `next`. */

@@ -30,7 +30,7 @@ static size_t declared_length(struct mcv_model *model, struct mcv_variable *v)
     return (size_t)*size->values;
 }
 
-static void check_length(struct mcv_graph *g, const struct mcv_variable *v, size_t length)
+void mcv_variable_check_length(struct mcv_graph *g, const struct mcv_variable *v, size_t length)
 {
     if (length > 1 && length != v->unknown->length)
         mcv_graph_fail(g, MCV_BAD_USAGE, "this has %zu elements, but %s has %zu", length, v->unknown->name,
@@ -44,7 +44,7 @@ static struct mcv_node *range_end(struct mcv_model *model, const struct mcv_vari
     if (!syntax)
         return mcv_number(g, otherwise);
     struct mcv_node *end = mcv_refuse_noise(g, mcv_evaluate_numbers(model, syntax));
-    check_length(g, v, end->length);
+    mcv_variable_check_length(g, v, end->length);
     if (end->values && end->range.invalid)
         return mcv_graph_fail(g, MCV_BAD_USAGE, "this end of the range is not a number");
     if (end->values && v->statement->integer && !end->whole)
@@ -103,7 +103,7 @@ static void read_prior(struct mcv_model *model, struct mcv_variable *v)
     unsigned traits = v->prior.distribution->traits;
     for (size_t k = 0; k < v->prior.count; k++)
         mcv_refuse_noise(g, v->prior.parameters[k]);
-    check_length(g, v, mcv_law_length(g, &v->prior));
+    mcv_variable_check_length(g, v, mcv_law_length(g, &v->prior));
     if (traits & MCV_ON_SIMPLEX) {
         if (v->statement->low || unknown->constraint == MCV_ORDERED)
             mcv_graph_fail(g, MCV_BAD_USAGE, "this prior is for a simplex");

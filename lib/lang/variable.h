@@ -7,6 +7,9 @@ enum { MCV_MAX_UNKNOWNS = 10000000 };
 /* Fills in the variable from its statement, and returns it as a value. */
 struct mcv_value mcv_variable_declare(struct mcv_model *model, struct mcv_variable *variable);
 
+/* Fails unless `length` is 1 or that of the variable. */
+void mcv_variable_check_length(struct mcv_graph *g, const struct mcv_variable *v, size_t length);
+
 /* Whether this end of a range is infinite. */
 static inline bool mcv_is_open_end(const struct mcv_node *end)
 {

@@ -1,5 +1,6 @@
 #include "table/value.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -115,6 +116,8 @@ static bool strip(char *text, const char *sign, bool leading)
 static enum mcv_value_kind read_formatted(char *text, struct mcv_habits *habits, double *value)
 {
     static const char *const currencies[] = {"$", "€", "£", "¥", "₹", "\x80", "\xa3"};
+    if (!*text || (isdigit((unsigned char)*text) && isdigit((unsigned char)text[strlen(text) - 1])))
+        return MCV_VALUE_TEXT;
     bool bracketed = *text == '(' && strip(text, ")", false) && strip(text, "(", true);
     bool owed = bracketed || strip(text, "-", false), percent = strip(text, "%", false), money = false;
     for (size_t i = 0; i < MCV_COUNT(currencies) && !money && !percent; i++)
