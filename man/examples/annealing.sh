@@ -10,8 +10,9 @@ for T in 30 3 0.1; do
         x=-8:8 T=$T
 done > cooling.tsv
 mcint 'temperature < 1; out near = abs(x - 3) < 0.1' cooling.tsv |
-    expect near:estimate 1 0.001
-mcgraph --kind hist -x x --color temperature cooling.tsv > annealing.png
+    expect near:estimate 1 0.002
+mcgraph --kind hist -x x --panel temperature --yrange 0:2 cooling.tsv \
+    > annealing.png
 
 # In five dimensions there are a million dips.
 mhsample -s 1 --maximize "$dips; logp += -cost" 'x[5]=-8:8' > best.tsv

@@ -23,7 +23,7 @@ for n in 1 2 3 4; do
 done
 echo rounds training held_out > folds.tsv
 for rounds in 1 10 30 100 300 1000; do
-    pixtrain -s 1 -j 1 --folds 2 --rounds $rounds \
+    pixtrain -s 1 --folds 2 --rounds $rounds \
         --filters smooth:0.5/1/2,gradient:1/2 halves labels |
         grep -w 'mean.accuracy' | sed "s/mean.accuracy/$rounds/"
 done | tr '\t' ' ' >> folds.tsv

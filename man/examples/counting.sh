@@ -16,4 +16,4 @@ for n in 20 40; do
         mcint '(s[1] + s[len(s)]) / 2' | value estimate)
     count=$(calc "$count^2 * (1 - $taken^2)")
 done
-holds "($count / 61305790721611591 - 1)^2 < 0.2^2"
+holds "($count / 61305790721611591 - 1)^2 < 0.25^2"

@@ -13,7 +13,7 @@ expect stderr '64 * sqrt(24/64 * 40/64 / 1e4)' 0.02 < area.tsv
 ellipse='x^2/9 + y^2/4 < 1'
 rejsample -s 1 -n 4000 "out hit = $ellipse" x=-4:4 y=-4:4 > darts.tsv
 mcint '64 * hit' darts.tsv | expect estimate '6 * pi' 2.3
-mcgraph --kind scatter -x x -y y --color hit darts.tsv > darts.png
+mcgraph -x x -y y --color hit --equal darts.tsv > darts.png
 
 # The same by the default method.
 mcint -s 1 "$ellipse" x=-4:4 y=-4:4 | expect estimate '6 * pi' 0.02

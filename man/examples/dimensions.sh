@@ -14,7 +14,7 @@ for d in 2 4 8 16; do
     echo darts $d "$(value stderr < darts.tsv)" >> errors.tsv
 done
 holds "$grid == 1 - 1/16"
-mcgraph --kind line -x dimensions -y error --color method --log y \
+mcgraph --kind line -x dimensions -y error --color method --log xy \
     errors.tsv > dimensions.png
 
 # A ball in ten dimensions.

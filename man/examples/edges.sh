@@ -24,7 +24,7 @@ on=$(share edge) off=$(share '!edge')
 mcint 'strength > 0.03; out p = edge' pixels.tsv |
     expect p:estimate "3/32 * $on / (3/32 * $on + 29/32 * $off)" 1e-6
 
-# The same for every strength. Over a new picture the posterior averages to the prior.
+# The same for every strength. On a new picture it averages to the prior.
 pixtrain -s 1 --edges --method hist --filters gradient:1.5 -o edges.model \
     stripes.png borders.png
 draw 256 128 "$stripes" 2 | edgeprob -m edges.model > posterior.png

@@ -18,4 +18,4 @@ for beta in 0.2 0.5; do
     exact=$(mcint "$torus" beta=$beta | value energy:estimate)
     mcint energy "ising-$beta.tsv" | expect estimate "$exact" 0.8
 done
-mcgraph --kind hist -x magnet --color coldness ising-0.[25].tsv > ising.png
+mcgraph --kind hist -x magnet --panel coldness ising-0.[25].tsv > ising.png

@@ -18,7 +18,7 @@ for width in 0.1 2.4 50; do
         walk.tsv | mcint moved |
         expect estimate "2 / pi * atan2(2, $width)" 0.008
     ess+=("$(mcstat -q walk.tsv | value ess_bulk)")
-    head -n 1001 walk.tsv | mcgraph --kind trace > walk-$width.png
+    head -n 1001 walk.tsv | mcgraph > walk-$width.png
 done
 holds "${ess[1]} > 5 * ${ess[0]} && ${ess[1]} > 5 * ${ess[2]}"
 
@@ -29,4 +29,4 @@ untrusted mhsample -s 1 --method mh --init x=-10 -o stuck.tsv \
 mcstat stuck.tsv | expect x:mean -10 0.2
 mhsample -s 1 "$humps" > both.tsv
 mcint 'x > 0' both.tsv | expect estimate 0.7 0.04
-mcgraph --kind trace both.tsv > modes.png
+mcgraph --kind hist -x x --panel .file stuck.tsv both.tsv > modes.png

@@ -5,7 +5,7 @@
 
 # Each particle is a neutron, and each row a flight.
 cat > slab.mcv <<'END'
-var depth in 0..0; var heading in 1..1; var alive in 1..1
+var depth in 0:1e-9; var heading in 1..1; var alive in 1..1
 inside = alive && depth >= 0 && depth <= thickness
 reached = depth + heading * exponential_rng(1)
 next depth = inside ? reached : depth
@@ -27,4 +27,4 @@ fire '2 * bernoulli_rng(0.5) - 1' thickness=2 survival=1 | sed '2,40d' |
 # One that does both, and scatters in all directions.
 fire 'uniform_rng(-1, 1)' thickness=1 survival=0.9 > flights.tsv
 sed '2,40d' flights.tsv | expect through 0.5916 0.008
-mcgraph --kind line -x .step -y through flights.tsv > neutrons.png
+cut -f 7,9 flights.tsv | mcgraph --kind line -x .step -y through > neutrons.png

@@ -17,7 +17,8 @@ pfilter -s 1 -n 1e5 "$boat" sightings.tsv | sed '2,6d' |
 pfilter -s 1 -n 400 --threshold 1 --particles cloud.tsv "$boat" \
     sightings.tsv > /dev/null
 frame() {
-    mcgraph --kind scatter -x x -y y --xlim -9:9 --ylim -9:9 --title "$1"
+    mcgraph -x x -y y --xrange -9:9 --yrange -6:6 --title "$1" \
+        --width 800 --height 600
 }
 for step in 1 2 3 4 5 6; do
     awk -v step=$step 'NR == 1 || $3 == step' cloud.tsv > now.tsv
@@ -28,6 +29,6 @@ for step in 1 2 3 4 5 6; do
         cut -f 2,3 | sed '1s/.*/x y/' | frame "Step $step: resample"
 done > frames.pngs
 if command -v ffmpeg > /dev/null; then
-    ffmpeg -y -v error -f image2pipe -framerate 1 -i - particles.gif \
-        < frames.pngs
+    ffmpeg -y -v error -f image2pipe -framerate 1 -i frames.pngs \
+        -pix_fmt yuv420p particles.mp4
 fi

@@ -10,7 +10,7 @@ for M in 2 10; do
     mcint .accepted trials.tsv | expect estimate 1/$M 0.04/$M
     mcint '.accepted; out square = x^2' trials.tsv |
         expect square:estimate 1 0.07
-    mcgraph --kind hist -x x --color .accepted trials.tsv > rejection-$M.png
+    mcgraph trials.tsv > rejection-$M.png
 done
 
 # Too small an M is refused. Used anyway, it would cut off the top.

@@ -15,16 +15,16 @@ expect v 5 0.2 < last.tsv
 
 # Two balls pass each other, at half their width a frame.
 for t in $(seq 0 14); do
-    draw 160 80 "0.4 + 0.5 * disc(24 + 8 * $t, 30, 8) - \
-        0.35 * disc(136 - 8 * $t, 50, 8) + 0.03 * noise()" "$t"
+    draw 240 120 "0.4 + 0.5 * disc(36 + 12 * $t, 40, 12) - \
+        0.35 * disc(204 - 12 * $t, 80, 12) + 0.03 * noise()" "$t"
 done > balls.pngs
-pfilter -s 1 --track 16,22,16,16 --track 128,42,16,16 \
+pfilter -s 1 --track 24,28,24,24 --track 192,68,24,24 \
     --draw tracked.pngs balls.pngs > tracks.tsv
-mcint 'id == 1; out miss = abs(x + w/2 - 16 - 8 * frame)' tracks.tsv |
+mcint 'id == 1; out miss = abs(x + w/2 - 24 - 12 * frame)' tracks.tsv |
     expect miss:estimate 0 2
-mcint 'id == 2; out miss = abs(x + w/2 - 144 + 8 * frame)' tracks.tsv |
+mcint 'id == 2; out miss = abs(x + w/2 - 216 + 12 * frame)' tracks.tsv |
     expect miss:estimate 0 2
 if command -v ffmpeg > /dev/null; then
-    ffmpeg -y -v error -f image2pipe -framerate 5 -i - tracking.gif \
-        < tracked.pngs
+    ffmpeg -y -v error -f image2pipe -framerate 5 -i tracked.pngs \
+        -pix_fmt yuv420p tracking.mp4
 fi
