@@ -156,6 +156,8 @@ static void describe_chain(const struct run *run, const struct mcv_chain *chain,
             "; %s with %.1f steps of %.3g for an acceptance of %.2f, a metric with %zu directions, %llu divergences",
             run->options->method == MCV_MCMC_HMC ? "HMC" : "NUTS", (double)chain->leapfrog_steps / iterations,
             region->step.size, chain->acceptance, region->shape.rank, (unsigned long long)chain->divergences);
+    if (chain->far_depth)
+        mcv_text_printf(&text, "; half of the trajectories go as far as %d such steps or more", 1 << chain->far_depth);
     if (chain->proposes)
         mcv_text_printf(&text, "; %.0f%% of proposals accepted", 100 * (double)chain->accepted_proposals / iterations);
     if (chain->walks)

@@ -5,6 +5,8 @@
 
 enum { MOST_JOINT_STEPS = 8, MOST_PARTS = 256 };
 
+#define RARE_SPLITS 0.012 /* the share of trajectories with a split step that calls for no more care */
+
 /* Decides which move looks after each coordinate. */
 static void assign_moves(struct mcv_chain *chain, double *mask)
 {
@@ -103,6 +105,20 @@ static void make_transition(struct mcv_chain *chain, bool at_home)
     chain->divergences += at_home && trajectory->diverged;
 }
 
+/* Where the curvature varies much, some trajectories take short steps, to get in and out of tight places. Returns how
+ * many times to halve the step. */
+static double plan_trajectory(struct mcv_chain *chain)
+{
+    bool far = mcv_chain_flies_far(chain);
+    double most = chain->uneven || chain->acceptance > 0.9           ? 3
+                  : chain->splits > 5 + chain->options->warmup / 200 ? 2
+                                                                     : 0;
+    bool careful = chain->options->acceptance == 0 && most && (far || chain->iterations % 3 == 0);
+    double halvings = careful ? most * mcv_rng_uniform(&chain->rng) : 0;
+    chain->trajectory.least_depth = far ? chain->far_depth + (int)lround(halvings) : 0;
+    return halvings;
+}
+
 /* With several regions, the transition uses the tuning of one that is drawn by its share. It is reversible, so the
  * ratio of that share after and before makes the whole move so. */
 static void fly(struct mcv_chain *chain)
@@ -118,12 +134,11 @@ static void fly(struct mcv_chain *chain)
         mcv_point_copy(&chain->trial, &chain->point, chain->target);
     }
     struct mcv_region *region = &chain->regions[index];
-    /* Where the curvature varies much, some trajectories take short steps, to get in and out of tight places. */
-    bool careful = chain->acceptance > 0.86 && chain->iterations % 3 == 0 && chain->options->acceptance == 0;
+    double halvings = plan_trajectory(chain);
     trajectory->metric = &region->shape;
-    trajectory->step = region->step.size * (careful ? exp2(-3 * mcv_rng_uniform(&chain->rng)) : 1);
+    trajectory->step = region->step.size * (halvings ? exp2(-halvings) : 1);
     make_transition(chain, index == chain->region);
-    if (chain->tuning && !careful && index == chain->region)
+    if (chain->tuning && !halvings && index == chain->region)
         mcv_tuner_update(&region->step, trajectory->acceptance, chain->acceptance);
     if (chain->region_count > 1) {
         size_t reached = mcv_chain_share_out(chain, chain->point.x);
@@ -153,4 +168,24 @@ void mcv_chain_iterate(struct mcv_chain *chain)
         chain->region = mcv_chain_share_out(chain, chain->point.x);
     chain->regions[chain->region].visits++;
     chain->iterations++;
+}
+
+int mcv_chain_practise(struct mcv_chain *chain, struct mcv_job *job, double *work, struct mcv_error *err)
+{
+    struct mcv_target *target = chain->target;
+    uint64_t before = target->evaluations;
+    mcv_chain_iterate(chain);
+    *work =
+        (double)(target->evaluations - before) * (target->cost + 50 + 3.0 * target->size) + 200.0 * chain->region_count;
+    if (chain->iterations % 16 == 0)
+        mcv_progress(job, "warm-up iterations", (double)chain->iterations,
+                     chain->iterations <= chain->options->warmup ? (double)chain->options->warmup : 0);
+    /* Steps that have to be split call for more care, until they are rare. */
+    if (4 * chain->iterations > chain->options->warmup && chain->options->acceptance == 0) {
+        int finest = chain->trajectory.finest;
+        chain->splits += finest > 1;
+        double change = exp(0.2 * (RARE_SPLITS - (finest > 2 ? 1.5 : finest == 2 ? 0.15 : 0)));
+        chain->acceptance = fmin(fmax(1 - change * (1 - chain->acceptance), chain->least_acceptance), 0.98);
+    }
+    return mcv_target_check(target, err);
 }

@@ -40,6 +40,8 @@ struct mcv_chain {
 
     bool tuning;
     int max_depth;
+    bool uneven;   /* it mixes slowly, and its steps were often split */
+    int far_depth; /* unless 0, every other trajectory is as long as 2 to this power tuned steps, however it turns */
     double acceptance, least_acceptance; /* wanted */
     uint64_t splits;                     /* trajectories of warm-up in which a step was split */
     uint64_t thin;
@@ -57,10 +59,24 @@ struct mcv_chain *mcv_chain_new(struct mcv_target *target, const struct mcv_mcmc
                                 size_t number, struct mcv_error *err) MCV_MUST_USE;
 void mcv_chain_free(struct mcv_chain *chain);
 void mcv_chain_iterate(struct mcv_chain *chain);
+/* An iteration of warm-up. Gives its cost in nanoseconds. */
+int mcv_chain_practise(struct mcv_chain *chain, struct mcv_job *job, double *work, struct mcv_error *err) MCV_MUST_USE;
+
+/* Whether the next trajectory is one of the long ones. */
+static inline bool mcv_chain_flies_far(const struct mcv_chain *chain)
+{
+    return chain->far_depth && chain->iterations % 2;
+}
 
 /* mcmc_warmup.c. Fails with MCV_UNTRUSTED if the density is improper. */
 int mcv_chain_warm_up(struct mcv_chain *chain, const struct mcv_modes *modes, struct mcv_job *job,
                       struct mcv_error *err) MCV_MUST_USE;
+
+/* mcmc_proper.c. Fails with MCV_UNTRUSTED if the density is improper along an axis through the chain's point. */
+int mcv_chain_check_proper(struct mcv_chain *chain, struct mcv_error *err) MCV_MUST_USE;
+
+/* mcmc_settle.c. Runs the rest of warm-up with the shapes fixed, and more if the chain mixes slowly. */
+int mcv_chain_settle(struct mcv_chain *chain, struct mcv_job *job, struct mcv_error *err) MCV_MUST_USE;
 
 /* mcmc_jump.c */
 

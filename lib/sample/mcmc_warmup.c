@@ -4,27 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sample/autocov.h"
 #include "sample/mcmc_chain.h"
 
 #define ALONE_SHARE 0.15
 #define SHAPING_SHARE 0.7
-#define RARE_SPLITS 0.012
 
-enum {
-    FIRST_FIT = 10,
-    EARLY_DEPTH = 6,
-    LONGEST_HISTORY = 400,
-    HISTORY_CELLS = 1 << 22,
-    MOST_THINNING = 100,
-    SHORTEST_TRACE = 50,
-    MOST_PROBED = 40,
-};
-
-/* The nanoseconds up to which thinning may raise the cost of a draw. */
-#define DRAW_EFFORT 1e6
-/* And up to which it hardly shows, beside writing and checking the draw. */
-#define SLIGHT_EFFORT 2e4
+enum { FIRST_FIT = 10, EARLY_DEPTH = 6, LONGEST_HISTORY = 400, HISTORY_CELLS = 1 << 22 };
 
 static int remember(struct mcv_chain *chain, struct mcv_history *history, const double *origin, double work,
                     struct mcv_error *err)
@@ -119,56 +104,6 @@ static int learn_shapes(struct mcv_chain *chain, double work, struct mcv_error *
     if (remember(chain, &chain->walk_history, origin, work, err))
         return -1;
     return chain->walk_history.count >= chain->walk_history.next_fit ? fit_walk(chain, err) : 0;
-}
-
-static int fail_improper(const struct mcv_coordinate *coordinate, double x, struct mcv_error *err)
-{
-    return mcv_fail(err, MCV_UNTRUSTED,
-                    "the density is improper: its mass has no limit toward the %s end of the range of %s; give that a "
-                    "prior or a bound",
-                    (x > 0) == (coordinate->bounds != 1 || isfinite(coordinate->low) || !isfinite(coordinate->high))
-                        ? "upper"
-                        : "lower",
-                    coordinate->name);
-}
-
-/* The log of the mass in one factor of e, at 10 to this power along an axis or at that nearness to its bound. */
-static double far_mass(struct mcv_chain *chain, size_t index, double sign, double power)
-{
-    const struct mcv_coordinate *coordinate = &chain->target->coordinates[index];
-    double *x = &chain->point.x[index], held = *x, logarithm = power * M_LN10;
-    bool linear = coordinate->integer || !coordinate->bounds;
-    *x = sign * (linear ? exp(logarithm) : logarithm);
-    double log_mass = mcv_target_density(chain->target, chain->point.x) + (linear ? logarithm : 0);
-    *x = held;
-    return log_mass;
-}
-
-/* The mass is taken to be infinite if it is large at 1e100, and no less there than at 1e70. In a large model, and with
- * the user's own program, this is tried only where the chain is on its way there. */
-static int check_proper(struct mcv_chain *chain, struct mcv_error *err)
-{
-    struct mcv_target *target = chain->target;
-    int result = 0, probed = 0;
-    target->lenient = !target->command;
-    for (size_t i = 0; i < target->size && !result; i++) {
-        const struct mcv_coordinate *coordinate = &target->coordinates[i];
-        double x = chain->point.x[i],
-               here = chain->point.log_density + log(chain->regions[chain->region].shape.scales[i]);
-        if (fabs(x) > 1e120)
-            result = fail_improper(coordinate, x, err);
-        double distant = target->command ? 1e12 : target->size > MOST_PROBED ? 1e4 : 0;
-        if ((coordinate->bounds && !coordinate->integer ? exp(fabs(x)) : fabs(x)) < distant || ++probed > MOST_PROBED)
-            continue;
-        for (int sign = 1; sign >= -1 && !result; sign -= 2) {
-            double far = far_mass(chain, i, sign, 100);
-            bool beyond = sign * x > (coordinate->bounds && !coordinate->integer ? 100 : 1e100);
-            if ((far > here - 10 || beyond) && far > -INFINITY && far > far_mass(chain, i, sign, 70) - 1e-6)
-                result = fail_improper(coordinate, sign, err);
-        }
-    }
-    target->lenient = false;
-    return mcv_target_check(target, err) ? -1 : result;
 }
 
 /* As for a mode, from the chain's own draws. */
@@ -269,104 +204,11 @@ static int fix_shapes(struct mcv_chain *chain, struct mcv_error *err)
     return chain->walk_history.work > 0 && chain->walk_history.count >= FIRST_FIT ? fit_walk(chain, err) : 0;
 }
 
-/* Runs one iteration, and gives its cost in nanoseconds. */
-static int advance(struct mcv_chain *chain, struct mcv_job *job, double *work, struct mcv_error *err)
-{
-    struct mcv_target *target = chain->target;
-    uint64_t before = target->evaluations;
-    mcv_chain_iterate(chain);
-    *work =
-        (double)(target->evaluations - before) * (target->cost + 50 + 3.0 * target->size) + 200.0 * chain->region_count;
-    if (chain->iterations % 16 == 0)
-        mcv_progress(job, "warm-up iterations", (double)chain->iterations,
-                     chain->iterations <= chain->options->warmup ? (double)chain->options->warmup : 0);
-    /* Steps that have to be split call for more care, until they are rare. */
-    if (4 * chain->iterations > chain->options->warmup && chain->options->acceptance == 0) {
-        int finest = chain->trajectory.finest;
-        chain->splits += finest > 1;
-        double change = exp(0.2 * (RARE_SPLITS - (finest > 2 ? 1.5 : finest == 2 ? 0.15 : 0)));
-        chain->acceptance = fmin(fmax(1 - change * (1 - chain->acceptance), chain->least_acceptance), 0.98);
-    }
-    return mcv_target_check(target, err);
-}
-
 static int shape_until(struct mcv_chain *chain, double share, struct mcv_job *job, struct mcv_error *err)
 {
     for (double work; (double)chain->iterations < share * (double)chain->options->warmup;)
-        if (advance(chain, job, &work, err) || learn_shapes(chain, work, err))
+        if (mcv_chain_practise(chain, job, &work, err) || learn_shapes(chain, work, err))
             return -1;
-    return 0;
-}
-
-/* Some coordinates and the log density, over the last draws of warm-up. */
-struct traces {
-    double *values;
-    size_t count, length;
-    double time, place_time; /* the longest autocorrelation time, in draws, and that of a coordinate */
-    double work;             /* of an iteration */
-};
-
-static int trace(struct mcv_chain *chain, struct traces *traces, size_t draws, uint64_t thin, struct mcv_job *job,
-                 struct mcv_error *err)
-{
-    size_t watched = traces->count - 1, length = traces->length;
-    traces->time = traces->work = 0;
-    for (size_t k = draws; k-- > 0;) {
-        double work;
-        for (uint64_t repeat = 0; repeat < thin; repeat++) {
-            if (advance(chain, job, &work, err))
-                return -1;
-            traces->work += work / (double)(draws * thin);
-        }
-        for (size_t i = 0; i <= watched && k < length; i++)
-            traces->values[i * length + k] =
-                i < watched ? chain->point.x[i * chain->target->size / watched] : chain->point.log_density;
-    }
-    for (size_t i = 0; i <= watched && length >= SHORTEST_TRACE; i++) {
-        struct mcv_mixing mixing;
-        if (mcv_chains_mixing(traces->values + i * length, &(struct mcv_span){0, length}, 1, &mixing, err))
-            return -1;
-        traces->place_time = traces->time; /* the log density comes last */
-        traces->time = fmax(traces->time, length / mixing.effective_size);
-    }
-    return 0;
-}
-
-/* Settles the step sizes. Unless the user chose, thins so that draws are nearly independent, if that is cheap. A short
- * run understates a long autocorrelation, so a slow chain is measured again once thinned. */
-static int settle(struct mcv_chain *chain, struct mcv_job *job, struct mcv_error *err)
-{
-    const struct mcv_mcmc_options *options = chain->options;
-    size_t left = options->warmup - chain->iterations;
-    struct traces traces = {.count = MCV_MIN(chain->target->size, 256) + 1, .length = MCV_MIN(left, 4096)};
-    traces.values = mcv_pool_alloc(&chain->pool, traces.count, (traces.length + 1) * sizeof(double), err);
-    if (!traces.values || trace(chain, &traces, left, 1, job, err))
-        return -1;
-    if (options->thin || options->method != MCV_MCMC_AUTO)
-        return 0;
-    double length = (double)traces.length, most = fmax(fmin(DRAW_EFFORT / traces.work, MOST_THINNING), 1);
-    if (chain->walks && traces.time == 0 && traces.length >= SHORTEST_TRACE) /* it never moved */
-        chain->thin = (uint64_t)most;
-    if (chain->proposes && traces.time > length / 8)
-        return 0; /* thinning would only blur that the user's proposal does not work */
-    for (int round = 0; traces.time > 0; round++) {
-        uint64_t before = chain->thin;
-        double needed = before * traces.time * (1 + 10 * traces.time / length) / 2.5 + 0.3;
-        double ample = traces.place_time > 1.25 ? fmin((chain->walks ? 3.0 : 1.0) * before * traces.place_time + 1,
-                                                       SLIGHT_EFFORT / traces.work)
-                                                : 1;
-        chain->thin = (uint64_t)fmin(fmax(fmax(needed, ample), (double)before), most);
-        if (traces.time < 7 || round == 2 || chain->thin == before)
-            break;
-        if (chain->splits > traces.length / 50)
-            chain->least_acceptance = 0.93; /* changing curvature may be why it is slow */
-        if (trace(chain, &traces, traces.length, chain->thin, job, err))
-            return -1;
-        if (traces.time > length / 8 && 2.0 * chain->thin > most) {
-            chain->thin = 1; /* hopeless, so the bad news may as well come soon */
-            break;
-        }
-    }
     return 0;
 }
 
@@ -392,8 +234,8 @@ int mcv_chain_warm_up(struct mcv_chain *chain, const struct mcv_modes *modes, st
     if (chain->iterations >= FIRST_FIT && adopt_modes(chain, modes, err))
         return -1;
     chain->max_depth = chain->options->max_depth;
-    if (check_proper(chain, err) || shape_until(chain, SHAPING_SHARE, job, err) || fix_shapes(chain, err) ||
-        settle(chain, job, err) || (chain->target->command && check_proper(chain, err)))
+    if (mcv_chain_check_proper(chain, err) || shape_until(chain, SHAPING_SHARE, job, err) || fix_shapes(chain, err) ||
+        mcv_chain_settle(chain, job, err) || (chain->target->command && mcv_chain_check_proper(chain, err)))
         return -1;
     chain->tuning = chain->walk.tuning = false;
     chain->iterations = chain->divergences = chain->leapfrog_steps = chain->accepted_proposals = 0;

@@ -247,7 +247,8 @@ static bool grow(struct flight *flight, int depth, struct tree *tree)
         return leap(flight, tree);
     struct tree *later = &flight->spares[depth - 1];
     return grow(flight, depth - 1, tree) && grow(flight, depth - 1, later) &&
-           join(flight, tree, later, later->weight / (tree->weight + later->weight));
+           (join(flight, tree, later, later->weight / (tree->weight + later->weight)) ||
+            depth < flight->trajectory->least_depth);
 }
 
 static void land(const struct flight *flight, const struct tree *tree, struct mcv_point *point)
@@ -281,7 +282,8 @@ static void nuts(struct mcv_trajectory *trajectory, struct mcv_point *point, int
         }
         struct tree *later = &flight.spares[depth];
         take_tree(&flight, later);
-        if (!grow(&flight, depth, later) || !join(&flight, &whole, later, later->weight / whole.weight))
+        if (!grow(&flight, depth, later) ||
+            (!join(&flight, &whole, later, later->weight / whole.weight) && depth + 1 >= trajectory->least_depth))
             break;
     }
     land(&flight, &whole, point);

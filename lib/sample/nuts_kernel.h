@@ -13,7 +13,8 @@ struct mcv_trajectory {
     double *scratch;    /* MCV_NUTS_VECTORS vectors */
     const struct mcv_metric *metric;
     double step;
-    int most_parts; /* into which a step may be split */
+    int most_parts;  /* into which a step may be split */
+    int least_depth; /* NUTS ignores turns within 2 to this power steps */
 
     /* Of the last transition. */
     double acceptance; /* the mean Metropolis probability of its points */

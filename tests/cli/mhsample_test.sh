@@ -94,6 +94,15 @@ test_a_funnel() {
     near "$(cell v q5 summary)" -3.29 0.5
 }
 
+# Its ends are too thin for the step that suits its middle.
+test_a_curved_ridge_is_followed_to_its_ends() {
+    mhsample -v -s 1 -j 1 'var x; var y; logp += -100 * (y - x^2)^2 - (1 - x)^2' 2>log | mcstat -j 1 >summary
+    moments x 1 0.7071
+    moments y 1.5 1.5827
+    holds "$(cell y ess_tail summary) > 1000"
+    grep -q 'half of the trajectories' log
+}
+
 test_modes_that_differ_in_an_integer() {
     sample 'var k ~ bernoulli(0.25); var x ~ normal(40 * k, 1 + 3 * k)'
     share k 0.25

@@ -14,7 +14,7 @@ run_example() {
         [[ ! -e $picture ]] || pngtopam "$picture" >decoded
     done
     if grep -q ffmpeg "$ROOT/man/examples/$1" && command -v ffmpeg >/dev/null; then
-        holds "$(ffmpeg -v error -i "${1%.sh}.gif" -f framecrc - | grep -c '^0,') >= 15"
+        holds "$(ffmpeg -v error -i "${1%.sh}.mp4" -f framecrc - | grep -c '^0,') >= 15"
     fi
 }
 
