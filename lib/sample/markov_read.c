@@ -52,7 +52,7 @@ static int read_grid(struct grid *grid, struct mcv_markov *chain, struct mcv_err
     grid->header = mcv_reader_names(grid->reader, &grid->width);
     grid->has_header = *grid->header[grid->width - 1] != '$';
     const char *last = grid->header[grid->width - 1];
-    grid->has_sums = grid->width > 2 && mcv_names_a_total(last, strchr(last, '\0'));
+    grid->has_sums = grid->width > 2 && mcv_total_word(last, strchr(last, '\0')) == MCV_WORD_SUM;
     if (grid->width > MCV_MAX_STATES + 1)
         return mcv_fail(err, MCV_BAD_INPUT, "%s: more than the limit of %d states", grid->file, MCV_MAX_STATES);
     size_t stride = chain->stride = grid->stride = mcv_markov_stride(grid->width + 1);

@@ -13,8 +13,8 @@ static bool is_padding(char c, char separator)
 
 static char *find_separator(char *from, char *end, char separator)
 {
-    if (separator == MCV_SEPARATOR_BLANKS) {
-        while (from < end && !is_padding(*from, separator))
+    if (mcv_separator_is_blank(separator)) {
+        while (from < end && *from != '\t' && (*from != ' ' || (separator == MCV_SEPARATOR_GAPS && from[1] != ' ')))
             from++;
         return from;
     }
@@ -63,7 +63,7 @@ char *mcv_cells_split_some(struct mcv_cells *cells, char *begin, char *end, char
     while (cells->count < most) {
         while (begin < end && is_padding(*begin, separator))
             begin++;
-        if (begin == end && cells->count && separator == MCV_SEPARATOR_BLANKS)
+        if (begin == end && cells->count && mcv_separator_is_blank(separator))
             return NULL;
         struct mcv_cell *cell = &cells->items[cells->count++];
         begin = take_cell(cell, begin, end, separator);

@@ -166,13 +166,15 @@ static int is_numbered(struct mcv_survey *survey, const struct mcv_reading *read
     double from, step, value;
     if (mcv_survey_split(survey, reading->body, reading->separator, err))
         return -1;
-    bool corner = survey->cells.items->begin == survey->cells.items->end;
+    /* The second is the table of areas of classes that have only numbers. */
+    bool corner = mcv_cell_is_name(survey->cells.items, "") || mcv_cell_is_name(survey->cells.items, "file");
     size_t first = mcv_survey_cell(survey, 0, &value) != MCV_VALUE_NUMBER, names = reading->width - first;
     if (names < 2 || !counts_up(survey, first, reading->width, &from, &step))
         return 0;
     bool years = first && from >= 1800 && from <= 2100 && step <= 10;
-    if (!years &&
-        (step != 1 || from < 0 || from > (double)first || (names < 3 && !corner && from != 0) || (names < 3 && !first)))
+    bool indices = step == 1 && (from == 0 || from == (double)first) &&
+                   (corner || (names > 2 && (first || reading->separator != MCV_SEPARATOR_BLANKS)));
+    if (!years && !indices)
         return 0;
     size_t alike = 0, cells = 0;
     for (size_t i = reading->body + 1; i < survey->count; i++) {
@@ -186,7 +188,7 @@ static int is_numbered(struct mcv_survey *survey, const struct mcv_reading *read
             alike += value == floor(value) && (!years || fabs(value - from) < 300);
         }
     }
-    return cells >= 2 * names && (corner || (years ? 2 : 10) * alike < cells);
+    return corner ? cells > 0 : cells >= 2 * names && (years ? 2 : 10) * alike < cells;
 }
 
 /* Where no line above the rows has names in columns of numbers. */

@@ -1,5 +1,6 @@
 #include "table/layout.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -68,103 +69,20 @@ static int gather(struct mcv_survey *survey, struct mcv_error *err)
     return 0;
 }
 
-/* The width that fits most lines; of equals, that of the later line. */
-static int choose_width(struct mcv_survey *survey, struct mcv_reading *reading, struct mcv_error *err)
+/* Without a header, "1,05" is more likely one number than two. */
+static const struct mcv_survey_line *find_split_number(const struct mcv_survey *survey,
+                                                       const struct mcv_reading *reading)
 {
-    for (size_t i = 0; i < survey->count; i++) {
-        struct mcv_survey_line *line = &survey->items[i];
-        if (mcv_survey_split(survey, i, reading->separator, err))
-            return -1;
-        line->used = MCV_MAX(survey->cells.used, 1);
-        line->count = survey->cells.count;
+    const struct mcv_survey_line *found = NULL;
+    if (survey->lines->separator || reading->separator != ',' || reading->width != 2 || reading->header.present)
+        return NULL;
+    for (const struct mcv_survey_line *line = survey->items + survey->count; line-- > survey->items;) {
+        const char *text = survey->lines->buffer + line->begin, *zero = memmem(text, line->end - line->begin, ",0", 2);
+        if (strspn(text, "-0123456789,") < line->end - line->begin)
+            return NULL;
+        found = zero && isdigit((unsigned char)zero[2]) ? line : found;
     }
-    for (size_t i = 0; i < survey->count; i++) {
-        size_t width = survey->items[i].used, fitting = 0;
-        for (size_t k = 0; k < survey->count && width != reading->width; k++)
-            fitting += mcv_survey_fits(&survey->items[k], width);
-        if (fitting && fitting >= reading->fitting)
-            reading->width = width, reading->fitting = fitting;
-    }
-    return 0;
-}
-
-/* Counts the kinds of cell in a line. If it `votes`, they count for their columns too. */
-static int count_kinds(struct mcv_survey *survey, const struct mcv_reading *reading, size_t index, bool votes,
-                       struct mcv_error *err)
-{
-    struct mcv_survey_line *line = &survey->items[index];
-    line->numbers = line->texts = line->misplaced = 0;
-    if (mcv_survey_split(survey, index, reading->separator, err))
-        return -1;
-    for (size_t k = 0; k < reading->width && mcv_survey_fits(line, reading->width); k++) {
-        enum mcv_value_kind kind = mcv_survey_cell(survey, k, &(double){0});
-        line->numbers += kind == MCV_VALUE_NUMBER;
-        line->texts += kind == MCV_VALUE_TEXT;
-        line->misplaced += kind == MCV_VALUE_TEXT && survey->votes[k] > 0;
-        if (votes) /* a number outweighs a text, which may be a header or a bad cell */
-            survey->votes[k] += 2 * (kind == MCV_VALUE_NUMBER) - (kind == MCV_VALUE_TEXT);
-    }
-    return 0;
-}
-
-/* Whether the line is a later file's copy of the lines of names at the top. */
-static bool repeats_top(const struct mcv_survey *survey, size_t index)
-{
-    for (size_t i = 0; i < index && !survey->items[i].numbers; i++)
-        if (mcv_survey_same(survey, i, index))
-            return true;
-    return false;
-}
-
-/* The later half of the survey says which columns hold numbers; then each line is held against that. */
-static int classify(struct mcv_survey *survey, struct mcv_reading *reading, struct mcv_error *err)
-{
-    if (MCV_RESERVE(survey->votes, survey->vote_capacity, reading->width, err))
-        return -1;
-    memset(survey->votes, 0, reading->width * sizeof *survey->votes);
-    for (size_t i = 0; i < survey->count; i++) {
-        bool votes = i >= survey->count / 2 && (reading->width == 1 || !repeats_top(survey, i));
-        if (count_kinds(survey, reading, i, votes, err))
-            return -1;
-    }
-    for (size_t i = 0; i < survey->count; i++) {
-        if (survey->items[i].texts && count_kinds(survey, reading, i, false, err))
-            return -1;
-        reading->has_numbers |= survey->items[i].numbers && !survey->items[i].misplaced;
-    }
-    return 0;
-}
-
-static int try_separator(struct mcv_survey *survey, struct mcv_reading *reading, bool titles, struct mcv_error *err)
-{
-    if (choose_width(survey, reading, err))
-        return -1;
-    reading->splits = reading->width > 1 || (survey->items[survey->count - 1].count > 1 &&
-                                             mcv_survey_fits(&survey->items[survey->count - 1], 1));
-    if (!reading->splits && !survey->lines->separator && reading->separator != MCV_SEPARATOR_NONE)
-        return 0;
-    return classify(survey, reading, err) ? -1 : mcv_survey_find_header(survey, reading, titles, err);
-}
-
-/* The first separator that gives a sound table; failing that the first that splits the rows, for the message. */
-static int choose_reading(struct mcv_survey *survey, const struct mcv_table_format *format, struct mcv_reading *best,
-                          struct mcv_error *err)
-{
-    char given = survey->lines->separator;
-    const char *first = survey->lines->buffer + survey->items->begin;
-    bool printed_by_r = strncmp(first + strspn(first, " "), "[,1]", 4) == 0;
-    const char *separators = given ? (char[]){given, 0} : printed_by_r ? " " : "\t;,| \n";
-    for (const char *separator = separators; *separator && !best->sound; separator++) {
-        struct mcv_reading reading = {.separator = *separator};
-        if (try_separator(survey, &reading, !format->skip, err))
-            return -1;
-        bool plausible = reading.splits;
-        if (strchr(" |", *separator) && !reading.has_numbers) /* or is it one column of phrases? */
-            plausible = plausible && reading.fitting == survey->count;
-        if ((plausible && reading.sound) || (!best->separator && (plausible || !separator[1])))
-            *best = reading;
-    }
-    return 0;
+    return found;
 }
 
 static int check_reading(const struct mcv_survey *survey, const struct mcv_reading *reading, struct mcv_error *err)
@@ -179,6 +97,11 @@ static int check_reading(const struct mcv_survey *survey, const struct mcv_readi
                               "this line and the one above could each be the header: remove one, or give "
                               "--skip %llu to use this one",
                               number - 1);
+    const struct mcv_survey_line *split = find_split_number(survey, reading);
+    if (split)
+        return mcv_lines_fail(lines, split->number, err,
+                              "this could be one number or two: give --sep ';' for one "
+                              "column with decimal commas, or --sep , for two columns");
     if (reading->header.has_units)
         mcv_lines_note(lines, start[1].number, MCV_NOTE_WARNING, "this line is taken for units, and left out");
     if (reading->header.numbered || reading->odd_header)
@@ -231,7 +154,7 @@ static int adopt(struct mcv_layout *layout, struct mcv_survey *survey, const str
     layout->width = reading->width;
     layout->header = reading->header;
     free(layout->votes);
-    layout->votes = survey->votes; /* the reading that is adopted was the last to be tried */
+    layout->votes = survey->votes;
     survey->votes = NULL;
     keep_titles(&layout->titles, survey, reading);
     go_back(lines, &survey->items[reading->start]);
@@ -257,7 +180,7 @@ int mcv_layout_find(struct mcv_layout *layout, struct mcv_lines *lines, const st
     else if (!survey.count)
         result = mcv_fail(err, MCV_BAD_INPUT, "%s: the table is empty", lines->name);
     else
-        result = choose_reading(&survey, format, &reading, err) || check_reading(&survey, &reading, err) ||
+        result = mcv_survey_choose(&survey, !format->skip, &reading, err) || check_reading(&survey, &reading, err) ||
                  adopt(layout, &survey, &reading, err);
     free(survey.cells.items);
     free(survey.votes);

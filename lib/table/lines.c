@@ -138,8 +138,8 @@ static bool ends_in_quotes(char separator, const char *begin, const char *end, b
         if (*c == '"' && (quoted || may_open)) {
             quoted = !quoted;
             may_open = true; /* a doubled quote closes and opens again */
-        } else if (*c != ' ' || separator == MCV_SEPARATOR_BLANKS) {
-            may_open = *c == separator || *c == '\t' || (!separator && (*c == ',' || *c == ';'));
+        } else if (*c != ' ' || mcv_separator_is_blank(separator)) {
+            may_open = *c == separator || *c == '\t' || *c == ' ' || (!separator && (*c == ',' || *c == ';'));
         }
     }
     return quoted;

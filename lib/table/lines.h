@@ -8,7 +8,16 @@
 enum { MCV_MAX_LINE = 1 << 26, MCV_MAX_READERS = 16 };
 
 /* Stand-ins for a separator. */
-enum { MCV_SEPARATOR_UNKNOWN = 0, MCV_SEPARATOR_NONE = '\n', MCV_SEPARATOR_BLANKS = ' ' };
+enum {
+    MCV_SEPARATOR_NONE = '\n',
+    MCV_SEPARATOR_BLANKS = ' ',
+    MCV_SEPARATOR_GAPS = '\r', /* runs of two blanks or more, or of tabs */
+};
+
+static inline bool mcv_separator_is_blank(char separator)
+{
+    return separator == MCV_SEPARATOR_BLANKS || separator == MCV_SEPARATOR_GAPS;
+}
 
 struct mcv_line {
     char *begin, *end; /* valid until the next line is read; *end may be overwritten */
@@ -19,7 +28,7 @@ struct mcv_lines {
     struct mcv_job *job;
     const char *name;
     int fd;
-    char separator; /* says where a quote may open */
+    char separator; /* says where a quote may open; 0 until it is known */
     char *buffer;   /* MCV_DECIMAL_ROOM bytes past any line may be looked at */
     size_t capacity, next, filled;
     uint64_t count, dropped; /* the lines taken, and the bytes before the buffer */

@@ -2,49 +2,20 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
-#include "table/layout.h"
-#include "table/names.h"
-#include "table/plain.h"
-#include "table/totals.h"
-
-struct mcv_reader {
-    struct mcv_job *job;
-    struct mcv_table_format format;
-    struct mcv_pool pool;
-    const char **paths;
-    size_t path_count, next_path;
-    struct mcv_names names;
-    size_t *positions; /* of each column in the current file */
-    double *numbers;   /* room for a row */
-
-    struct mcv_lines lines;
-    struct mcv_layout layout;
-    struct mcv_text header;     /* the current file's names as they are spelled, each followed by a NUL */
-    bool in_order, all_numbers; /* the current file's columns */
-    struct mcv_plain_rows plain;
-    struct mcv_totals totals;
-    bool at_start, in_notes, warned;
-
-    /* The current row. */
-    struct mcv_line line;
-    const double *values;   /* by position; NaN is for the cell to settle, unless the row is plain */
-    struct mcv_cells cells; /* of a plain row, only those whose text has been wanted; the line starts after them */
-    bool is_plain, restarted;
-    char comment[64];
-};
+#include "table/row.h"
 
 int mcv_option_set_separator(const struct mcv_option *option, const char *value, struct mcv_error *err)
 {
     if (strcmp(value, "\\t") == 0 || strcmp(value, "tab") == 0)
         value = "\t";
-    if (strlen(value) != 1 || strchr("\"\n\r", *value))
-        return mcv_fail(err, MCV_BAD_USAGE, "give one character other than a quote, or the word tab");
-    *(char *)option->target = *value;
+    bool gaps = strcmp(value, "  ") == 0;
+    if (!gaps && (strlen(value) != 1 || strchr("\"\n\r", *value)))
+        return mcv_fail(err, MCV_BAD_USAGE, "give one character other than a quote, two blanks, or the word tab");
+    *(char *)option->target = gaps ? (char)MCV_SEPARATOR_GAPS : *value;
     return 0;
 }
 
@@ -90,12 +61,6 @@ static int read_header(struct mcv_reader *reader, struct mcv_error *err)
     return result;
 }
 
-static int restart(struct mcv_reader *reader, struct mcv_error *err)
-{
-    reader->at_start = true;
-    return mcv_totals_start(&reader->totals, reader->layout.width, err);
-}
-
 static int open_next_file(struct mcv_reader *reader, struct mcv_error *err)
 {
     mcv_lines_close(&reader->lines);
@@ -119,7 +84,7 @@ static int open_next_file(struct mcv_reader *reader, struct mcv_error *err)
     reader->plain.end = reader->plain.part_count = 0;
     reader->warned = false;
     /* Room for the cells of a plain row, which are split where failure cannot be reported. */
-    return MCV_RESERVE(reader->cells.items, reader->cells.capacity, width, err) ? -1 : restart(reader, err);
+    return MCV_RESERVE(reader->cells.items, reader->cells.capacity, width, err) ? -1 : mcv_row_restart(reader, err);
 }
 
 static int remember_paths(struct mcv_reader *reader, const char *const *paths, size_t count, struct mcv_error *err)
@@ -175,109 +140,6 @@ ssize_t mcv_reader_find(const struct mcv_reader *reader, const char *name)
     return mcv_names_find(&reader->names, name);
 }
 
-static bool repeats_header(const struct mcv_reader *reader)
-{
-    const char *name = reader->header.data;
-    for (size_t i = 0; i < reader->layout.width; i++, name += strlen(name) + 1) {
-        const struct mcv_cell *cell = &reader->cells.items[i];
-        if (!mcv_cell_is_name(cell, name))
-            return false;
-    }
-    return true;
-}
-
-static bool repeats_title(const struct mcv_layout *layout, const struct mcv_line *line)
-{
-    size_t length = line->end - line->begin;
-    for (const char *title = layout->titles.data + 1; *title; title = strchr(title, '\n') + 1)
-        if (strcspn(title, "\n") == length && !memcmp(title, line->begin, length))
-            return true;
-    return false;
-}
-
-/* Where the first column holds text, "#7,1.5" is a row and "# a, b" is not. */
-static bool is_comment(const struct mcv_reader *reader, const struct mcv_line *line, bool fits)
-{
-    const struct mcv_cell *first = reader->cells.items;
-    if ((unsigned char)((*first->begin | 0x20) - 'a') < 26 || !mcv_line_is_comment(line->begin, line->end))
-        return false;
-    return !(fits && reader->layout.width > 1 && *reader->layout.votes < 0 && first->end - first->begin > 1 &&
-             first->begin[1] != ' ' && *first->begin == '#');
-}
-
-/* Words in the first cell alone, set off from the table by an empty row: "Source: ...". */
-static bool is_note(const struct mcv_reader *reader)
-{
-    const struct mcv_cell *first = reader->cells.items;
-    struct mcv_habits habits = reader->layout.habits;
-    return reader->in_notes && reader->cells.used == 1 && reader->layout.width > 1 &&
-           memchr(first->begin, ' ', first->end - first->begin) &&
-           mcv_cell_value(first, &habits, &(double){0}) == MCV_VALUE_TEXT;
-}
-
-/* A file may have many such rows, so only its first is a warning. */
-static void remark(struct mcv_reader *reader, const struct mcv_cell *label, const char *what)
-{
-    mcv_lines_note(&reader->lines, reader->line.number, reader->warned ? MCV_NOTE_DETAIL : MCV_NOTE_WARNING,
-                   "the row '%.*s' %s", (int)MCV_MIN(label->end - label->begin, 40), label->begin, what);
-    reader->warned = true;
-}
-
-/* Reads the row's numbers, and returns whether it only sums up the rows above. */
-static bool is_total(struct mcv_reader *reader)
-{
-    const struct mcv_cell *cells = reader->cells.items;
-    const int *votes = reader->layout.votes;
-    size_t width = reader->layout.width, label = width;
-    for (size_t i = 0; i < width; i++) {
-        reader->numbers[i] = NAN;
-        bool text = votes[i] < 0 ? cells[i].begin < cells[i].end
-                                 : mcv_cell_number_value(&cells[i], &reader->layout.habits, &reader->numbers[i]) ==
-                                       MCV_VALUE_TEXT;
-        if (text && label == width && mcv_names_a_total(cells[i].begin, cells[i].end))
-            label = i;
-    }
-    if (label == width)
-        return false;
-    enum mcv_total_verdict verdict = mcv_totals_judge(&reader->totals, &cells[label], reader->numbers);
-    bool total = verdict == MCV_TOTAL || (!label && *votes > 0 && width > 1 && !reader->at_start);
-    if (total)
-        remark(reader, &cells[label], "sums up those above, so it is left out");
-    else if (verdict == MCV_TOTAL_BY_NAME_ONLY)
-        remark(reader, &cells[label], "does not sum up those above, so it is read as data");
-    return total;
-}
-
-enum line_kind { LINE_FAILED = -1, LINE_END, LINE_ROW, LINE_EMPTY, LINE_OTHER };
-
-static enum line_kind judge_line(struct mcv_reader *reader, struct mcv_error *err)
-{
-    const struct mcv_layout *layout = &reader->layout;
-    const struct mcv_cells *cells = &reader->cells;
-    const struct mcv_line *line = &reader->line;
-    if (mcv_cells_split(&reader->cells, line->begin, line->end, layout->separator, err))
-        return LINE_FAILED;
-    if (!cells->used)
-        return LINE_EMPTY;
-    bool fits = mcv_cells_fit(cells->used, cells->count, layout->width);
-    if (is_comment(reader, line, fits)) {
-        if (!*reader->comment)
-            snprintf(reader->comment, sizeof reader->comment, "%.*s", (int)(line->end - line->begin), line->begin);
-        return LINE_OTHER;
-    }
-    if (repeats_title(layout, line) || (fits && repeats_header(reader)))
-        return restart(reader, err) ? LINE_FAILED : LINE_OTHER;
-    if (is_note(reader)) {
-        remark(reader, cells->items, "is taken for a note, and left out");
-        return LINE_OTHER;
-    }
-    if (!fits)
-        return mcv_lines_fail(&reader->lines, line->number, err, "ragged row: %zu cell%s, but the table has %zu",
-                              cells->count, cells->count == 1 ? "" : "s", layout->width);
-    reader->values = reader->numbers;
-    return is_total(reader) ? LINE_OTHER : LINE_ROW;
-}
-
 /* The mark under which a plain cell means what the full rules would make of it. Without one only integers are plain. */
 static char plain_mark(const struct mcv_layout *layout)
 {
@@ -288,7 +150,7 @@ static char plain_mark(const struct mcv_layout *layout)
     return habits->decimal_point || !habits->comma_expected ? '.' : NO_MARK;
 }
 
-static enum line_kind take_line(struct mcv_reader *reader, struct mcv_error *err)
+static enum mcv_line_kind take_line(struct mcv_reader *reader, struct mcv_error *err)
 {
     const struct mcv_layout *layout = &reader->layout;
     struct mcv_plain_rows *plain = &reader->plain;
@@ -296,16 +158,18 @@ static enum line_kind take_line(struct mcv_reader *reader, struct mcv_error *err
     if (reader->all_numbers &&
         (mcv_lines_place(&reader->lines) >= plain->end || form.decimal_mark != plain->form.decimal_mark) &&
         mcv_plain_rows_read(plain, &reader->lines, form, err))
-        return LINE_FAILED;
+        return MCV_LINE_FAILED;
     reader->values = mcv_plain_rows_take(plain, &reader->lines, &reader->line);
     reader->cells.count = 0;
     /* Under a header of numbers, a row that starts with 0 could be a repeat of it. */
     if ((reader->is_plain = reader->values && !(layout->header.numbered && *reader->values == 0)))
-        return LINE_ROW;
+        return MCV_LINE_ROW;
     int got = reader->values ? 1 : mcv_lines_next(&reader->lines, &reader->line, err);
     if (got)
-        return got < 0 ? LINE_FAILED : judge_line(reader, err);
-    return reader->next_path == reader->path_count ? LINE_END : open_next_file(reader, err) ? LINE_FAILED : LINE_OTHER;
+        return got < 0 ? MCV_LINE_FAILED : mcv_row_judge(reader, err);
+    return reader->next_path == reader->path_count ? MCV_LINE_END
+           : open_next_file(reader, err)           ? MCV_LINE_FAILED
+                                                   : MCV_LINE_OTHER;
 }
 
 int mcv_reader_next(struct mcv_reader *reader, struct mcv_error *err)
@@ -313,12 +177,12 @@ int mcv_reader_next(struct mcv_reader *reader, struct mcv_error *err)
     uint64_t empty_line = 0;
     *reader->comment = '\0';
     reader->in_notes = false;
-    for (enum line_kind kind; (kind = take_line(reader, err)) != LINE_ROW;) {
-        if (kind <= LINE_END)
+    for (enum mcv_line_kind kind; (kind = take_line(reader, err)) != MCV_LINE_ROW;) {
+        if (kind <= MCV_LINE_END)
             return kind;
-        if (kind == LINE_EMPTY && !empty_line)
+        if (kind == MCV_LINE_EMPTY && !empty_line)
             empty_line = reader->line.number;
-        reader->in_notes |= kind == LINE_EMPTY;
+        reader->in_notes |= kind == MCV_LINE_EMPTY;
     }
     if (empty_line && reader->format.series && reader->layout.width == 1 && !reader->at_start)
         return mcv_lines_fail(&reader->lines, empty_line, err,

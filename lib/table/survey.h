@@ -1,4 +1,4 @@
-/* The first lines of a table, and ways to read them: what layout.c, header.c and habits.c share. */
+/* The first lines of a table, and ways to read them: what the files behind layout.h share. */
 #pragma once
 #include <string.h>
 
@@ -73,6 +73,11 @@ static inline bool mcv_survey_same(const struct mcv_survey *survey, size_t first
     const char *buffer = survey->lines->buffer;
     return a->end - a->begin == b->end - b->begin && !memcmp(buffer + a->begin, buffer + b->begin, a->end - a->begin);
 }
+
+/* separator.c: the first reading that gives a sound table, whose votes are left in the survey; failing that the first
+ * that splits the rows, for the message. `best` starts zeroed. */
+int mcv_survey_choose(struct mcv_survey *survey, bool titles, struct mcv_reading *best,
+                      struct mcv_error *err) MCV_MUST_USE;
 
 /* header.c: fills in the reading from `start` on, once its lines have been held against its columns. Unless `titles`
  * is set, the first line is the header or a row. */

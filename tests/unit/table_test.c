@@ -86,6 +86,19 @@ static const struct {
     {"t;y\n1;1.120\n", "t=1|y=1.12", {';'}},
     {"x,y\n-,\n1.5,2\n3,-4\n", PLAIN},
     {"1,#DIV/0!\n2,3\n4,5\n", "$1=1 2 4|$2=<#DIV/0!> <3> <5>"},
+    {"g,y\nGood,1\nPoor,3\nAverage,2\nGood,5\n", "g=<Good> <Poor> <Average> <Good>|y=1 3 2 5"},
+    {"g,y\na,1\nb,3\nMean,2\nSD,1.4\nMax,3\n", "g=<a> <b>|y=1 3"},
+    {"g,y\na,1\nb,3\ntotal,4\n", "g=<a> <b>|y=1 3"},
+    {"t,g,y\n1,F,1\n1,M,1\n2,Total,2\n", "t=1 1 2|g=<F> <M> <Total>|y=1 1 2"},
+    {"fold\ty\n1\t2\n2\t4\n3\t3\nmean\t3\n", "fold=<1> <2> <3> <mean>|y=2 4 3 3"},
+    {"5%,95%\n1,2\n3,4\n", "5%=1 3|95%=2 4"},
+    {"5%,95%\n10%,90%\n", "$1=0.05 0.1|$2=0.95 0.9"},
+    {"file\t0\t1\na.png\t0\t1\n", "file=<a.png>|0=0|1=1"},
+    {"0 1 2\n.1 .2 .3\n.4 .5 .6\n", "$1=0 0.1 0.4|$2=1 0.2 0.5|$3=2 0.3 0.6"},
+    {"flow (m3/s)  level (m)\n1.5          2\n3            -4\n", "flow (m3/s)=1.5 3|level (m)=2 -4"},
+    {"town      x\nLeeds     1\nNew York  2\n\"A  B\"  3\n", "town=<Leeds> <New York> <A  B>|x=1 2 3", {'\r'}},
+    {"1,5 2\n3 -4,0\n", "$1=1.5 3|$2=2 -4"},
+    {"1,5\n2,05\n", "$1=1 2|$2=5 5", {','}},
     {"sep=;\nx\n1,5\n2\n", "x=1.5 2"},
     {"```csv\nx,y\n1.5,2\n3,-4\n```\n", PLAIN},
     {"| x | y |\n|--:|:--|\n| 1.5 | 2 |\n| 3 | -4 |\n", PLAIN},
@@ -135,6 +148,7 @@ START_TEST(says_what_could_mean_two_things)
 {
     const char *cases[][2] = {{"x\n1,5\n2,5\n", "--sep ';'"},
                               {"x,y\na,b\n1,2\n3,4\n", "could each be the header"},
+                              {"1,5\n2,05\n", "t:2: this could be one number or two"},
                               {"x y\n1 2 3\n4 5 6\n", "t:2: ragged row: 3 cells, but line 1 has 2"}};
     for (size_t i = 0; i < MCV_COUNT(cases); i++) {
         const char *path = write_file("t", cases[i][0]);
