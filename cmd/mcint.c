@@ -36,7 +36,9 @@ int main(int argc, char **argv)
     struct mcv_error err = {0};
     struct mcv_output *output = mcv_cli_output(&cli, &err);
     if (output)
-        (merge ? mcv_integrals_merge : mcv_integrals_write)(&cli.job, &request, output, &err);
+        (merge          ? mcv_integrals_merge
+         : request.each ? mcv_integrals_each
+                        : mcv_integrals_write)(&cli.job, &request, output, &err);
     mcv_program_arguments_release(&request.arguments);
     return mcv_cli_finish(&cli, &err);
 }

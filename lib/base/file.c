@@ -53,7 +53,7 @@ int mcv_input_protect(struct mcv_job *job, const char *path, struct mcv_error *e
     bool kept;
 #pragma omp critical(mcv_file_inputs)
     {
-        stored = tsearch(identity, &job->inputs, compare_identities);
+        stored = tsearch(identity, &mcv_job_whole(job)->inputs, compare_identities);
         kept = stored && *stored == identity;
     }
     if (!kept)
@@ -136,8 +136,8 @@ struct mcv_output *mcv_output_open(struct mcv_job *job, const char *path, struct
     if (!output)
         return NULL;
     bool standard = mcv_is_standard_stream(path);
-    *output =
-        (struct mcv_output){.job = job, .draft.fd = -1, .name = mcv_strdup(standard ? "standard output" : path, err)};
+    *output = (struct mcv_output){
+        .job = mcv_job_whole(job), .draft.fd = -1, .name = mcv_strdup(standard ? "standard output" : path, err)};
     if (!output->name || open_descriptor(output, standard, err)) {
         mcv_output_abandon(output);
         return NULL;

@@ -13,8 +13,14 @@ void mcv_job_release(struct mcv_job *job)
     job->inputs = NULL;
 }
 
+struct mcv_job mcv_job_part(struct mcv_job *whole)
+{
+    return (struct mcv_job){whole->seed, whole->threads, whole->shard, whole->shards, .whole = mcv_job_whole(whole)};
+}
+
 void mcv_note(struct mcv_job *job, enum mcv_note_level level, const char *format, ...)
 {
+    job = mcv_job_whole(job);
     if (!job->note)
         return;
     struct mcv_error text;

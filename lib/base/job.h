@@ -20,12 +20,21 @@ struct mcv_job {
     void (*note)(struct mcv_job *job, enum mcv_note_level level, const char *message);
     void (*progress)(struct mcv_job *job, const char *what, double done, double total);
 
-    void *inputs; /* the files that no output may replace: see file.h */
+    void *inputs;          /* the files that no output may replace: see file.h */
+    struct mcv_job *whole; /* of which this is a part, or NULL */
 };
 
 #define MCV_JOB_DEFAULTS ((struct mcv_job){.seed = 1, .threads = 1, .shards = 1})
 
 void mcv_job_release(struct mcv_job *job);
+
+/* A job that may be given its own seed. Its notes and inputs are those of `whole`, and it shows no progress. */
+struct mcv_job mcv_job_part(struct mcv_job *whole);
+
+static inline struct mcv_job *mcv_job_whole(struct mcv_job *job)
+{
+    return job->whole ? job->whole : job;
+}
 
 void mcv_note(struct mcv_job *job, enum mcv_note_level level, const char *format, ...) MCV_PRINTF(3, 4);
 /* `what` names the unit, such as "draws". `total` is 0 if unknown. Cheap enough to call every 100 microseconds. */

@@ -11,7 +11,8 @@
 #include "sample/cubature_kernel.h"
 #include "table/samples.h"
 
-enum { BATCHES = 4096, LANES = 256 };
+/* Wide programs get fewer batches and lanes, so as to stay in memory and in cache. */
+enum { MOST_BATCHES = 4096, LEAST_BATCHES = 128, MOST_SUMS = 1 << 22, MOST_LANES = 256 };
 /* The sums of a batch: of w, of w * f, then of w * f * out for each out. */
 enum { WEIGHT, INTEGRAND, OUTS };
 
@@ -19,7 +20,7 @@ struct averager {
     const struct mcv_program *program;
     struct mcv_machine *machine;
     struct mcv_samples samples;
-    size_t width;
+    size_t width, batches, lanes;
     double *sums;     /* by batch */
     uint64_t *chains; /* of each batch's first row */
     uint64_t kept, batch_length, chain;
@@ -29,18 +30,18 @@ struct averager {
     struct pending {
         struct mcv_place place;
         uint64_t chain;
-    } pending[LANES];
-    double log_weights[LANES];
+    } pending[MOST_LANES];
+    double log_weights[MOST_LANES];
 };
 
 static void halve_batches(struct averager *a)
 {
-    for (size_t b = 0; b < BATCHES / 2; b++) {
+    for (size_t b = 0; b < a->batches / 2; b++) {
         a->chains[b] = a->chains[2 * b];
         for (size_t k = 0; k < a->width; k++)
             a->sums[b * a->width + k] = a->sums[2 * b * a->width + k] + a->sums[(2 * b + 1) * a->width + k];
     }
-    memset(a->sums + BATCHES / 2 * a->width, 0, BATCHES / 2 * a->width * sizeof *a->sums);
+    memset(a->sums + a->batches / 2 * a->width, 0, a->batches / 2 * a->width * sizeof *a->sums);
     a->batch_length *= 2;
 }
 
@@ -50,13 +51,13 @@ static void align(struct averager *a, int which, double *terms, double exponent)
     double *own = &a->exponents[which];
     if (exponent > *own) {
         double shrink = mcv_scaled(1, *own - exponent);
-        for (size_t i = 0; a->kept && i < BATCHES * a->width; i++)
+        for (size_t i = 0; a->kept && i < a->batches * a->width; i++)
             a->sums[i] *= (i % a->width == WEIGHT) == (which == WEIGHT) ? shrink : 1;
         a->squares *= which == WEIGHT ? shrink * shrink : 1;
         *own = exponent;
     }
     double scale = exponent < *own ? mcv_scaled(1, exponent - *own) : 1;
-    for (size_t k = 0; k < LANES && scale != 1; k++)
+    for (size_t k = 0; k < a->lanes && scale != 1; k++)
         terms[k] *= scale;
 }
 
@@ -93,7 +94,7 @@ static int evaluate(struct averager *a, size_t count, struct mcv_rng *rng, struc
 static void add_row(struct averager *a, size_t lane, double weight, double term)
 {
     const struct mcv_machine *m = a->machine;
-    if (a->kept == BATCHES * a->batch_length)
+    if (a->kept == a->batches * a->batch_length)
         halve_batches(a);
     size_t batch = a->kept >> __builtin_ctzll(a->batch_length);
     double *sums = a->sums + batch * a->width;
@@ -103,7 +104,7 @@ static void add_row(struct averager *a, size_t lane, double weight, double term)
     sums[INTEGRAND] += term;
     a->squares += weight * weight;
     for (size_t k = OUTS; k < a->width && term != 0; k++) {
-        double value = m->outs[(k - OUTS) * LANES + lane];
+        double value = m->outs[(k - OUTS) * a->lanes + lane];
         sums[k] += term * value;
         a->first[k] = isnan(a->first[k]) ? value : a->first[k];
         a->changes[k] += value != a->first[k];
@@ -114,15 +115,15 @@ static int add_block(struct averager *a, size_t count, struct mcv_rng *rng, stru
 {
     const struct mcv_cubature_kernels *kernels = MCV_KERNELS(mcv_cubature_kernels);
     struct mcv_machine *m = a->machine;
-    double ones[LANES], weights[LANES], terms[LANES];
+    double ones[MOST_LANES], weights[MOST_LANES], terms[MOST_LANES];
     if (evaluate(a, count, rng, err))
         return -1;
-    for (size_t k = 0; k < LANES; k++) {
+    for (size_t k = 0; k < a->lanes; k++) {
         ones[k] = weights[k] = terms[k] = k < count;
         m->log_density[k] += a->log_weights[k];
     }
-    align(a, INTEGRAND, terms, kernels->weigh(terms, m->factor, m->log_density, LANES));
-    align(a, WEIGHT, weights, kernels->weigh(weights, ones, a->log_weights, LANES));
+    align(a, INTEGRAND, terms, kernels->weigh(terms, m->factor, m->log_density, a->lanes));
+    align(a, WEIGHT, weights, kernels->weigh(weights, ones, a->log_weights, a->lanes));
     for (size_t k = 0; k < count; k++)
         add_row(a, k, weights[k], terms[k]);
     return 0;
@@ -136,7 +137,7 @@ static int read_rows(struct averager *a, struct mcv_job *job, struct mcv_error *
     mcv_samples_start(&a->samples, reader);
     size_t count = 0;
     for (int more; (more = mcv_samples_next(&a->samples, reader, err));) {
-        if (more < 0 || mcv_program_read_row(a->program, a->machine->row + count, LANES, err))
+        if (more < 0 || mcv_program_read_row(a->program, a->machine->row + count, a->lanes, err))
             return -1;
         a->chain += a->samples.starts_chain;
         a->pending[count] = (struct pending){mcv_reader_place(reader), a->chain};
@@ -146,7 +147,7 @@ static int read_rows(struct averager *a, struct mcv_job *job, struct mcv_error *
                      "the rows above are warm-up draws, which do not belong in a mean; remove them");
             return fail_at(&a->pending[count], err);
         }
-        if (++count < LANES)
+        if (++count < a->lanes)
             continue;
         if (add_block(a, count, &rng, err))
             return -1;
@@ -233,13 +234,19 @@ int mcv_average(struct mcv_job *job, const struct mcv_program *program, struct m
                 struct mcv_error *err)
 {
     struct mcv_pool pool = {0};
-    struct averager a = {program, .width = OUTS + program->out_count, .batch_length = 1,
+    struct averager a = {program,
+                         .width = OUTS + program->out_count,
+                         .batches = MOST_BATCHES,
+                         .lanes = MCV_MIN(4 * mcv_machine_best_lanes(program), MOST_LANES),
+                         .batch_length = 1,
                          .exponents = {-INFINITY, -INFINITY}};
+    while (a.batches > LEAST_BATCHES && a.batches * a.width > MOST_SUMS)
+        a.batches /= 2;
     int status = -1;
-    if ((a.sums = mcv_pool_alloc(&pool, (BATCHES + 2) * a.width, sizeof *a.sums, err)) &&
-        (a.chains = mcv_pool_alloc(&pool, BATCHES, sizeof *a.chains, err)) &&
-        (a.machine = mcv_machine_new(program, MCV_AT_VALUES, MCV_WANT_FACTOR | MCV_WANT_OUTS, LANES, err))) {
-        a.first = a.sums + BATCHES * a.width;
+    if ((a.sums = mcv_pool_alloc(&pool, (a.batches + 2) * a.width, sizeof *a.sums, err)) &&
+        (a.chains = mcv_pool_alloc(&pool, a.batches, sizeof *a.chains, err)) &&
+        (a.machine = mcv_machine_new(program, MCV_AT_VALUES, MCV_WANT_FACTOR | MCV_WANT_OUTS, a.lanes, err))) {
+        a.first = a.sums + a.batches * a.width;
         a.changes = a.first + a.width;
         for (size_t k = 0; k < a.width; k++)
             a.first[k] = NAN;

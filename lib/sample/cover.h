@@ -6,6 +6,8 @@
 #include "sample/cubature_kernel.h"
 
 enum { MCV_MAX_PATCHES = 32, MCV_MAX_TURNED = 64, MCV_MAX_HALVINGS = 6, MCV_MAX_BINS = 1024 };
+/* Fitting takes 50 kB a dimension. */
+enum { MCV_MAX_ADAPTED = 20000 };
 
 struct mcv_region {
     size_t size;
@@ -18,7 +20,7 @@ double mcv_region_inside(const struct mcv_region *region, size_t i);
 /* The two end bins of a tailed axis are mostly wasted, which adds up over many axes. */
 static inline size_t mcv_bins(size_t dimensions)
 {
-    return dimensions > 8 ? MCV_MAX_BINS : MCV_MAX_BINS / 4;
+    return dimensions > MCV_MAX_ADAPTED ? 1 : dimensions > 8 ? MCV_MAX_BINS : MCV_MAX_BINS / 4;
 }
 
 enum mcv_patch_kind {

@@ -12,7 +12,8 @@ enum { NAME, ESTIMATE, STDERR, EVALS, FIXED_COLUMNS };
 struct merger {
     struct mcv_job *job;
     struct mcv_pool pool;
-    struct mcv_text key; /* a row's cells, up to its name */
+    size_t width, columns[FIXED_COLUMNS];
+    struct mcv_text key; /* a row's other cells, and then its name */
     struct mcv_names keys;
     struct mcv_names seen; /* whole rows */
     struct pooled {
@@ -39,8 +40,7 @@ static void pool(struct pooled *into, double value, double error, double evaluat
     into->evaluations += evaluations;
 }
 
-/* The same points, counted twice, would shrink the error and add nothing. Exact sums repeat by right. Extends the key.
- */
+/* The same points, counted twice, would shrink the error. Exact sums repeat by right. Extends the key. */
 static int is_repeat(struct merger *m, const double *numbers, struct mcv_error *err)
 {
     size_t known = m->seen.count;
@@ -52,14 +52,24 @@ static int is_repeat(struct merger *m, const double *numbers, struct mcv_error *
     return mcv_names_add(&m->seen, m->key.data, &m->pool, err) < 0 ? -1 : m->seen.count == known;
 }
 
-static int add_row(struct merger *m, struct mcv_reader *reader, size_t first, struct mcv_error *err)
+static bool is_fixed(const struct merger *m, size_t column)
+{
+    for (int k = 0; k < FIXED_COLUMNS; k++)
+        if (m->columns[k] == column)
+            return true;
+    return false;
+}
+
+static int add_row(struct merger *m, struct mcv_reader *reader, struct mcv_error *err)
 {
     double numbers[FIXED_COLUMNS];
     mcv_text_clear(&m->key);
-    for (size_t k = 0; k <= first; k++)
-        mcv_cell_text(&m->key, mcv_reader_text(reader, k));
+    for (size_t k = 0; k < m->width; k++)
+        if (!is_fixed(m, k))
+            mcv_cell_text(&m->key, mcv_reader_text(reader, k));
+    mcv_cell_text(&m->key, mcv_reader_text(reader, m->columns[NAME]));
     for (int k = ESTIMATE; k < FIXED_COLUMNS; k++)
-        if (mcv_reader_number(reader, first + k, &numbers[k], err))
+        if (mcv_reader_number(reader, m->columns[k], &numbers[k], err))
             return -1;
     struct mcv_place place = mcv_reader_place(reader);
     if (!(numbers[EVALS] > 0))
@@ -69,7 +79,7 @@ static int add_row(struct merger *m, struct mcv_reader *reader, size_t first, st
     ssize_t row = m->key.failed ? mcv_fail_memory(err) : mcv_names_add(&m->keys, m->key.data, &m->pool, err);
     if (row < 0 || MCV_RESERVE(m->rows, m->capacity, m->keys.count, err))
         return -1;
-    const char *name = mcv_reader_text(reader, first);
+    const char *name = mcv_reader_text(reader, m->columns[NAME]);
     if (m->keys.count > known)
         m->rows[row] = (struct pooled){.logarithm = name && strcmp(name, "log_integral") == 0};
     int repeated = is_repeat(m, numbers, err);
@@ -82,23 +92,34 @@ static int add_row(struct merger *m, struct mcv_reader *reader, size_t first, st
     return repeated < 0 ? -1 : 0;
 }
 
-static int merge(struct merger *m, struct mcv_reader *reader, struct mcv_text *rows, int digits, struct mcv_error *err)
+/* From the right, since the constants of --each come first and may have the same names. */
+static int find_columns(struct merger *m, struct mcv_reader *reader, struct mcv_text *header, struct mcv_error *err)
 {
     static const char *const fixed[] = {"name", "estimate", "stderr", "evals"};
-    size_t count;
-    const char *const *names = mcv_reader_names(reader, &count);
-    for (size_t k = 0; k < FIXED_COLUMNS; k++)
-        if (count < FIXED_COLUMNS || mcv_find_column(names + count - FIXED_COLUMNS + k, 1, fixed[k]) < 0)
-            return mcv_fail(err, MCV_BAD_INPUT,
-                            "%s: not a table of integrals, whose last columns are name, estimate, "
-                            "stderr and evals",
-                            mcv_reader_place(reader).file);
+    const char *const *names = mcv_reader_names(reader, &m->width);
+    for (int k = 0; k < FIXED_COLUMNS; k++) {
+        size_t after = m->width;
+        while (after && mcv_find_column(names + after - 1, 1, fixed[k]) < 0)
+            after--;
+        if (!after)
+            return mcv_fail(err, MCV_BAD_INPUT, "%s: not a table of integrals: it has no column '%s'",
+                            mcv_reader_place(reader).file, fixed[k]);
+        m->columns[k] = after - 1;
+    }
+    for (size_t k = 0; k < m->width; k++)
+        if (!is_fixed(m, k))
+            mcv_cell_text(header, names[k]);
+    mcv_text_string(header, MCV_INTEGRAL_HEADER);
+    return 0;
+}
+
+static int merge(struct merger *m, struct mcv_reader *reader, struct mcv_text *rows, int digits, struct mcv_error *err)
+{
+    if (find_columns(m, reader, rows, err))
+        return -1;
     for (int more; (more = mcv_reader_next(reader, err));)
-        if (more < 0 || add_row(m, reader, count - FIXED_COLUMNS, err))
+        if (more < 0 || add_row(m, reader, err))
             return -1;
-    for (size_t k = 0; k < count; k++)
-        mcv_cell_text(rows, k + FIXED_COLUMNS < count ? names[k] : fixed[k + FIXED_COLUMNS - count]);
-    mcv_row_end(rows);
     for (size_t i = 0; m->rows && i < m->keys.count; i++) {
         mcv_text_string(rows, m->keys.items[i]);
         mcv_integral_cells(rows, m->rows[i].value, m->rows[i].error, m->rows[i].evaluations, digits);

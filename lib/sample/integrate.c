@@ -205,6 +205,11 @@ static int judge(const struct mcv_quadrature *q, struct mcv_error *err)
     return 0;
 }
 
+static bool is_random(const struct mcv_integration *settings)
+{
+    return settings->method == MCV_INTEGRATE_PLAIN || settings->method == MCV_INTEGRATE_VEGAS;
+}
+
 static int run_method(struct mcv_quadrature *q, struct mcv_cover *cover, struct mcv_error *err)
 {
     int method = q->settings.method;
@@ -214,12 +219,12 @@ static int run_method(struct mcv_quadrature *q, struct mcv_cover *cover, struct 
     if (method == MCV_INTEGRATE_GRID)
         return integrate_grid(q, cover, err);
     /* Adapting needs points to spare, and a proposal is already what the user wants drawn from. */
-    if (q->settings.cap >= LEAST_POINTS && method == MCV_INTEGRATE_VEGAS)
+    bool can_adapt = q->settings.cap >= LEAST_POINTS && cover->region.size <= MCV_MAX_ADAPTED;
+    if (can_adapt && method == MCV_INTEGRATE_VEGAS)
         return mcv_integrate_vegas(q, cover, err);
-    if (q->settings.cap >= LEAST_POINTS && method == MCV_INTEGRATE_AUTO && !q->sweep->program->has_proposal)
+    if (can_adapt && method == MCV_INTEGRATE_AUTO && !q->sweep->program->has_proposal)
         return mcv_integrate_auto(q, cover, err);
-    bool random = method == MCV_INTEGRATE_PLAIN || method == MCV_INTEGRATE_VEGAS;
-    mcv_quadrature_restart(q, cover, NULL, random ? MCV_RANDOM_POINTS : MCV_SOBOL_POINTS);
+    mcv_quadrature_restart(q, cover, NULL, is_random(&q->settings) ? MCV_RANDOM_POINTS : MCV_SOBOL_POINTS);
     return mcv_quadrature_extend(q, UINT64_MAX, err);
 }
 
@@ -236,8 +241,9 @@ int mcv_integrate(struct mcv_job *job, const struct mcv_program *program, const 
     q.settings.tolerance *= sqrt(job->shards);
     q.settings.absolute_tolerance *= sqrt(job->shards);
     struct mcv_cover cover = {q.sweep->region};
+    size_t replicates = is_random(settings) ? RANDOM_REPLICATES : SOBOL_REPLICATES;
     int status = -1;
-    if ((q.pass.tallies = mcv_tallies_new(RANDOM_REPLICATES, program->out_count, err)) && mcv_cover_add(&cover, err) &&
+    if ((q.pass.tallies = mcv_tallies_new(replicates, program->out_count, err)) && mcv_cover_add(&cover, err) &&
         !run_method(&q, &cover, err)) {
         result->evaluations = q.sweep->evaluations;
         status = judge(&q, err);

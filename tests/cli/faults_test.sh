@@ -93,5 +93,5 @@ for job in "${!JOBS[@]}"; do
 done
 
 # Still to be mended: these run only by name.
-(($#)) || unset -f test_{edgeprob,pfilter,pfilter_track,pixfeat,pixlabel,pixscore,pixscore_edges,mcgraph} test_pixtrain_{boost,hist,net}
+(($#)) || unset -f test_{edgeprob,pfilter_track,pixfeat,pixlabel,pixscore,pixscore_edges} test_pixtrain_{boost,hist,net}
 run_tests "$@"

@@ -194,6 +194,20 @@ test_autocorrelation_widens_the_error() {
     near "$(cell integral stderr result)" 0.01667 0.003
 }
 
+test_rows_side_by_side_give_the_same_bytes() {
+    seq 40 | sed 's/$/ low/; 1i c label' >runs.tsv
+    echo 'var x in 0:c; x * (label == "low")' >area.mcv
+    mcint -s 1 -j 1 --each runs.tsv -f area.mcv >one
+    mcint -s 1 -j 4 --each runs.tsv -f area.mcv | cmp - one
+    near "$(cell 40 estimate one)" 800 1
+    exits 1 'is an input' mcint --each runs.tsv -f area.mcv -o area.mcv
+}
+
+test_merge_finds_its_columns_by_name() {
+    printf 'Evals,estimate,name,stderr,c\n100,1,integral,0.3,7\n100,2,integral,0.4,7\n' >saved.csv
+    equal "$(mcint --merge saved.csv | xargs)" "c name estimate stderr evals 7 integral 1.5 0.25 200"
+}
+
 test_a_result_merged_with_itself_counts_once() {
     mcint -s 1 'x^2' x=0:1 >first
     cp first second
