@@ -28,7 +28,7 @@ static int add_bands(struct mcv_build *b, struct mcv_panel *panel, const struct 
 }
 
 static int add_line(struct mcv_build *b, struct mcv_panel *panel, const struct mcv_field *field,
-                    struct mcv_series series)
+                    struct mcv_series series, bool crowded)
 {
     struct mcv_rows rows = series.rows;
     if (mcv_rows_sort(&rows, b->plan.x->values, &b->chart->pool, b->err))
@@ -39,8 +39,8 @@ static int add_line(struct mcv_build *b, struct mcv_panel *panel, const struct m
                              mcv_build_values(b, b->plan.x, rows),
                              mcv_build_values(b, field, rows),
                              .colour = series.colour,
-                             .size = rows.count > 1000 ? 0.7 : 0,
-                             .beside = rows.count <= MOST_DOTTED};
+                             .size = rows.count > 1000 || crowded ? 0.7 : 0,
+                             .beside = rows.count <= MOST_DOTTED && !crowded};
     return !line.x || !line.y || mcv_chart_add_key(b->chart, &line, b->err) ||
                    add_bands(b, panel, field, rows, &line) || mcv_build_add(b, panel, &line)
                ? -1
@@ -58,11 +58,14 @@ static int add_variable(struct mcv_build *b, struct mcv_panel *panel, struct mcv
     bool both = smoothed && count == 1 && !series->name && mcv_sheet_find(b->sheet, ".ess");
     if (both)
         series->name = "filtered";
-    for (size_t i = 0; i < count; i++)
-        if (series[i].rows.count && add_line(b, panel, field, series[i]))
-            return -1;
+    /* The groups that share a grey go first, so as to lie underneath. */
+    for (int grey = 1; grey >= 0; grey--)
+        for (size_t i = 0; i < count; i++)
+            if (series[i].rows.count && (series[i].colour == MCV_GREY) == grey &&
+                add_line(b, panel, field, series[i], grey && count > MCV_GROUP_COLOURS))
+                return -1;
     return both ? add_line(b, panel, smoothed,
-                           (struct mcv_series){rows, "smoothed", mcv_group_colour(5, b->chart->dark)})
+                           (struct mcv_series){rows, "smoothed", mcv_group_colour(5, b->chart->dark)}, false)
                 : 0;
 }
 

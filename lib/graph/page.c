@@ -74,7 +74,7 @@ static int start_surface(struct mcv_book *book, const struct mcv_chart *chart, s
     } else if (page->format == MCV_PAGE_PDF) {
         book->surface = cairo_pdf_surface_create_for_stream(take_bytes, &book->bytes, width, height);
         /* Left to itself cairo writes the time, and no two runs would give the same bytes. */
-        cairo_pdf_surface_set_metadata(book->surface, CAIRO_PDF_METADATA_CREATE_DATE, "2000-01-01T00:00:00Z");
+        cairo_pdf_surface_set_metadata(book->surface, CAIRO_PDF_METADATA_CREATE_DATE, "1970-01-01T00:00:00Z");
     } else {
         book->surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, page->width, page->height);
     }

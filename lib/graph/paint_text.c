@@ -16,10 +16,8 @@ static bool is_printable(wchar_t c)
     return c >= ' ' && (c < 0x7f || c >= 0xa0) && c <= 0x10ffff && (c < 0xfdd0 || c > 0xfdef) && (c & 0xfffe) != 0xfffe;
 }
 
-/* Returns the letters beyond Latin-1 and common signs, for the caller to destroy; or NULL if there are none. */
-static FcCharSet *copy_printable(const struct mcv_canvas *canvas, const char *text, char to[LONGEST_TEXT])
+static void copy_printable(const struct mcv_canvas *canvas, const char *text, char to[LONGEST_TEXT])
 {
-    FcCharSet *letters = NULL;
     const char *end = to + LONGEST_TEXT - 12;
     for (size_t left = strnlen(text, 2 * (size_t)LONGEST_TEXT); left && to < end;) {
         wchar_t c = 0;
@@ -27,54 +25,84 @@ static FcCharSet *copy_printable(const struct mcv_canvas *canvas, const char *te
         size_t rest = left, room = sizeof c;
         iconv(canvas->decoder, &from, &rest, &decoded, &room);
         size_t length = room ? 1 : left - rest;
-        to = is_printable(c) ? mempcpy(to, text, length)
-                             : stpcpy(to, c && c < 128 && strchr("\t\n\r", c) ? " " : REPLACEMENT);
+        to = is_printable(c) ? mempcpy(to, text, length) : stpcpy(to, c == '\t' || c == '\n' ? " " : REPLACEMENT);
         text += length, left -= length;
-        if (is_printable(c) && c > 0xff && (c < 0x2000 || c > 0x2212) && (letters || (letters = FcCharSetCreate())))
-            FcCharSetAddChar(letters, c);
     }
     *to = '\0';
-    return letters;
 }
 
-/* Cairo takes every letter from one font, so this is the nearest to the one asked for that has them. */
-static void select_font(const struct mcv_canvas *canvas, FcCharSet *letters)
+/* The nearest font to `family` that has the letters of the text, for the caller to destroy; or NULL. */
+static FcPattern *find_font(const char *family, const char *text)
 {
+    FcCharSet *letters = FcCharSetCreate();
     FcPattern *wanted = letters ? FcPatternCreate() : NULL, *font = NULL;
-    FcChar8 *family = (FcChar8 *)canvas->font;
+    FcChar32 letter;
     FcResult result;
-    if (wanted && FcPatternAddString(wanted, FC_FAMILY, family) && FcPatternAddCharSet(wanted, FC_CHARSET, letters) &&
-        FcConfigSubstitute(NULL, wanted, FcMatchPattern)) {
+    for (int size; wanted && (size = FcUtf8ToUcs4((const FcChar8 *)text, &letter, (int)strlen(text))) > 0; text += size)
+        FcCharSetAddChar(letters, letter);
+    if (wanted && FcPatternAddString(wanted, FC_FAMILY, (const FcChar8 *)family) &&
+        FcPatternAddCharSet(wanted, FC_CHARSET, letters) && FcConfigSubstitute(NULL, wanted, FcMatchPattern)) {
         FcDefaultSubstitute(wanted);
-        if ((font = FcFontMatch(NULL, wanted, &result)))
-            FcPatternGetString(font, FC_FAMILY, 0, &family);
+        font = FcFontMatch(NULL, wanted, &result);
     }
-    bool readable = FcUtf8Len(family, (int)strlen((char *)family), &(int){0}, &(int){0});
-    cairo_select_font_face(canvas->cairo, readable ? (char *)family : "", CAIRO_FONT_SLANT_NORMAL,
-                           CAIRO_FONT_WEIGHT_NORMAL);
-    if (font)
-        FcPatternDestroy(font);
     if (wanted)
         FcPatternDestroy(wanted);
+    if (letters)
+        FcCharSetDestroy(letters);
+    return font;
 }
 
-static double advance_of(cairo_t *cairo, const char *text)
+/* Sets the canvas's own font, unless it lacks a letter of the text. */
+static void select_font(const struct mcv_canvas *canvas, const char *text)
 {
-    cairo_text_extents_t extents;
-    cairo_text_extents(cairo, text, &extents);
-    return extents.x_advance;
+    char family[LONGEST_TEXT];
+    cairo_glyph_t *glyphs = NULL;
+    int count = 0, known = 0;
+    copy_printable(canvas, canvas->font, family);
+    cairo_select_font_face(canvas->cairo, family, CAIRO_FONT_SLANT_NORMAL, CAIRO_FONT_WEIGHT_NORMAL);
+    if (*text & 0x80)
+        cairo_scaled_font_text_to_glyphs(cairo_get_scaled_font(canvas->cairo), 0, 0, text, -1, &glyphs, &count, NULL,
+                                         NULL, NULL);
+    while (known < count && glyphs[known].index)
+        known++;
+    cairo_glyph_free(glyphs);
+    FcPattern *font = known < count ? find_font(family, text) : NULL;
+    FcChar8 *name;
+    if (font && FcPatternGetString(font, FC_FAMILY, 0, &name) == FcResultMatch)
+        cairo_select_font_face(canvas->cairo, (char *)name, CAIRO_FONT_SLANT_NORMAL, CAIRO_FONT_WEIGHT_NORMAL);
+    if (font)
+        FcPatternDestroy(font);
 }
 
-/* Sets the font, leaves in `shown` what fits of the text, and returns its width. */
+/* Returns the text's width. Cairo takes every letter of a string from one font, so stretches of ASCII and of other
+ * letters are set apart. */
+static double typeset(const struct mcv_canvas *canvas, const char *text, bool show)
+{
+    double width = 0;
+    while (*text) {
+        char stretch[LONGEST_TEXT];
+        size_t length = 0;
+        do
+            stretch[length++] = *text++;
+        while (*text && !((*text ^ *stretch) & 0x80));
+        stretch[length] = '\0';
+        select_font(canvas, stretch);
+        cairo_text_extents_t extents;
+        cairo_text_extents(canvas->cairo, stretch, &extents);
+        width += extents.x_advance;
+        if (show)
+            cairo_show_text(canvas->cairo, stretch);
+    }
+    return width;
+}
+
+/* Sets the size, leaves in `shown` what fits of the text, and returns its width. */
 static double prepare(const struct mcv_canvas *canvas, const char *text, struct mcv_writing writing,
                       char shown[LONGEST_TEXT])
 {
-    FcCharSet *letters = copy_printable(canvas, text, shown);
-    select_font(canvas, letters);
-    if (letters)
-        FcCharSetDestroy(letters);
     cairo_set_font_size(canvas->cairo, writing.size);
-    double width = advance_of(canvas->cairo, shown);
+    copy_printable(canvas, text, shown);
+    double width = typeset(canvas, shown, false);
     /* The middle gives way, since names often differ only at their ends. */
     char whole[LONGEST_TEXT];
     size_t length = strlen(shown);
@@ -87,7 +115,7 @@ static double prepare(const struct mcv_canvas *canvas, const char *text, struct 
         while ((whole[tail] & 0xc0) == 0x80)
             tail++;
         memcpy(stpcpy(shown + head, ELLIPSIS), whole + tail, length - tail + 1);
-        width = advance_of(canvas->cairo, shown);
+        width = typeset(canvas, shown, false);
     }
     return width;
 }
@@ -107,7 +135,7 @@ void mcv_canvas_write(const struct mcv_canvas *canvas, const char *text, double 
     cairo_translate(canvas->cairo, x, y);
     cairo_rotate(canvas->cairo, writing.angle);
     cairo_move_to(canvas->cairo, -writing.along * width, (1 - writing.down) * capital_height * writing.size);
-    cairo_show_text(canvas->cairo, shown);
+    typeset(canvas, shown, true);
     cairo_restore(canvas->cairo);
     cairo_new_path(canvas->cairo);
 }

@@ -168,7 +168,7 @@ static bool suits_request(const struct planning *p)
     bool particles = plan->kind == MCV_CHART_PARTICLES;
     bool fixed = (plan->kind > MCV_CHART_CURVE && !particles) || plan->pixels || plan->kind == MCV_CHART_MATRIX;
     if (names_other(p->sheet, request->x, plan->x) || (fixed && request->ys.count) ||
-        (particles && (request->frames || request->over || request->panel)))
+        (request->over && !plan->pixels) || (particles && (request->frames || request->panel)))
         return false;
     return !kind || kind == plan->kind ||
            !(fixed || particles || kind == MCV_CHART_HIST || kind == MCV_CHART_PAIRS || kind == MCV_CHART_MATRIX);
@@ -184,7 +184,9 @@ static int recognise(const struct planning *p)
         bool placed = plan->pixels && !names_other(p->sheet, request->x, plan->x) &&
                       !(request->ys.count && names_other(p->sheet, request->ys.items[0].value, plan->ys[0]));
         struct mcv_field *ids = plan->kind == MCV_CHART_TRACKS ? mcv_sheet_find(p->sheet, "id") : NULL;
-        *plan = (struct mcv_plan){.colour = ids, .ys = plan->ys, .pixels = placed, .stipple = placed && plan->stipple};
+        struct mcv_field *time = plan->kind == MCV_CHART_PARTICLES ? plan->x : NULL;
+        *plan = (struct mcv_plan){
+            .colour = ids, .unwanted = time, .ys = plan->ys, .pixels = placed, .stipple = placed && plan->stipple};
     }
     if (request->kind)
         plan->kind = request->kind;
@@ -199,7 +201,8 @@ static bool is_names(const struct mcv_field *field)
 static bool has_part(const struct mcv_plan *plan, const struct mcv_field *field)
 {
     return field == plan->x || field == plan->colour || field == plan->size || field == plan->panel ||
-           field == plan->frames || field == plan->error || field == plan->low || field == plan->high;
+           field == plan->frames || field == plan->error || field == plan->low || field == plan->high ||
+           field == plan->unwanted;
 }
 
 /* Whether the values rise, or else fall, from row to row among those of each colour, panel and frame. */
@@ -342,8 +345,9 @@ static int guess_kind(const struct planning *p)
 {
     const struct mcv_plan *plan = p->plan;
     bool curves = p->request->curves.count;
+    bool filtered = mcv_sheet_find(p->sheet, ".ess"); /* one state against another is a path */
     if (plan->pixels && plan->y_count + !!plan->x > 1)
-        return MCV_CHART_SCATTER;
+        return filtered ? MCV_CHART_TRACE : MCV_CHART_SCATTER;
     if (!plan->x) {
         if (p->sheet->row_count == 1 && plan->y_count > 1)
             return MCV_CHART_MATRIX;
@@ -365,10 +369,11 @@ static int guess_kind(const struct planning *p)
     int ordered = is_ordered(p, plan->x);
     if (ordered < 0)
         return -1;
-    if (!ordered && mcv_sheet_find(p->sheet, ".ess")) /* one state of a filter against another */
+    if (!ordered && filtered)
         return MCV_CHART_TRACE;
-    return has_margin(p) || (ordered && !curves && !plan->size && !p->sheet->weights) ? MCV_CHART_LINE
-                                                                                      : MCV_CHART_SCATTER;
+    bool shaded = plan->colour && !is_names(plan->colour) && mcv_field_variety(p->sheet, plan->colour) > MCV_FEW_VALUES;
+    bool joined = has_margin(p) || (ordered && !curves && !p->sheet->weights);
+    return joined && !shaded && !plan->size ? MCV_CHART_LINE : MCV_CHART_SCATTER;
 }
 
 static int guess(const struct planning *p)

@@ -8,6 +8,7 @@ struct mcv_plan {
     /* Any may be NULL. */
     struct mcv_field *x, *colour, *size, *panel, *frames;
     struct mcv_field *error, *low, *high; /* of the first of `ys` */
+    struct mcv_field *unwanted;           /* not to be taken for a variable */
     struct mcv_field **ys;                /* the variables; of a histogram too */
     size_t y_count;
 

@@ -52,8 +52,9 @@ static void plan_integrals(struct mcv_plan *plan, const struct mcv_sheet *sheet)
     plan->own_scales = true;
     if (!plan->x)
         plan->x = most_varied(plan, sheet, end);
-    if (!plan->x)
-        plan->x = name;
+    struct mcv_field *evals = mcv_sheet_find(sheet, "evals");
+    if (!plan->x) /* several runs show the estimate converging */
+        plan->x = sheet->row_count > name->levels.count && mcv_field_variety(sheet, evals) > 1 ? evals : name;
     if (plan->x == name)
         return;
     plan->kind = plan->x->type == MCV_FIELD_TEXT ? MCV_CHART_INTERVAL : MCV_CHART_LINE;

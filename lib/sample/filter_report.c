@@ -113,13 +113,18 @@ struct listing {
     struct mcv_text *texts; /* for each worker */
 };
 
-static void add_particle_header(const struct listing *listing, struct mcv_text *rows)
+int mcv_report_particle_header(const struct mcv_filter_report *report, const struct mcv_filter *filter,
+                               struct mcv_output *output, struct mcv_error *err)
 {
-    if (listing->report->time)
-        mcv_cell_text(rows, listing->report->time);
-    for (size_t c = 0; c < listing->filter->particles.columns; c++)
-        mcv_cell_text(rows, listing->filter->program->names[c]);
-    mcv_text_string(rows, ".step\t.log_weight\n");
+    struct mcv_text row = {0};
+    if (report->time)
+        mcv_cell_text(&row, report->time);
+    for (size_t c = 0; c < filter->particles.columns; c++)
+        mcv_cell_text(&row, filter->program->names[c]);
+    mcv_text_string(&row, ".step\t.log_weight\n");
+    int result = mcv_output_drain(output, &row, err);
+    free(row.data);
+    return result;
 }
 
 static int list_block(void *context, size_t block, int worker, struct mcv_error *err)
@@ -128,8 +133,7 @@ static int list_block(void *context, size_t block, int worker, struct mcv_error 
     const struct listing *listing = context;
     const struct mcv_particles *particles = &listing->filter->particles;
     struct mcv_text rows = listing->texts[worker]; /* a copy, so that workers write to no shared cache line */
-    if (particles->step == 1 && block == 0)
-        add_particle_header(listing, &rows);
+
     size_t first = block * MCV_WEIGHTS_BLOCK;
     for (size_t i = first; i < first + mcv_block_size(particles->count, block); i++) {
         double share = mcv_weights_share(&particles->weights, i);

@@ -26,3 +26,5 @@ void mcv_report_progress(const struct mcv_filter_report *report, const struct mc
 /* Writes a row for each particle, and at the first step a header. */
 int mcv_report_particles(const struct mcv_filter_report *report, const struct mcv_filter *filter, const char *time,
                          struct mcv_output *output, struct mcv_error *err) MCV_MUST_USE;
+int mcv_report_particle_header(const struct mcv_filter_report *report, const struct mcv_filter *filter,
+                               struct mcv_output *output, struct mcv_error *err) MCV_MUST_USE;

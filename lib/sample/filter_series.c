@@ -191,11 +191,13 @@ int mcv_filter_series(struct mcv_job *job, const struct mcv_program *program, co
                       struct mcv_error *err)
 {
     struct series s = {job, filtering, filtering->report, program->reader};
-    bool failed = (s.report.time && find_time(&s, err)) ||
-                  !(s.row = mcv_alloc(program->row_size, sizeof *s.row, err)) ||
-                  !(s.filter = mcv_filter_new(job, program, &filtering->settings, err)) ||
-                  (s.report.smooth && !(s.smoother = mcv_smoother_new(s.filter, err))) ||
-                  mcv_report_header(&s.report, s.filter, &s.text, err) || run(&s, err);
+    bool failed =
+        (s.report.time && find_time(&s, err)) || !(s.row = mcv_alloc(program->row_size, sizeof *s.row, err)) ||
+        !(s.filter = mcv_filter_new(job, program, &filtering->settings, err)) ||
+        (s.report.smooth && !(s.smoother = mcv_smoother_new(s.filter, err))) ||
+        mcv_report_header(&s.report, s.filter, &s.text, err) ||
+        (filtering->particles && mcv_report_particle_header(&s.report, s.filter, filtering->particles, err)) ||
+        run(&s, err);
     mcv_smoother_free(s.smoother);
     mcv_filter_free(s.filter);
     free(s.row);

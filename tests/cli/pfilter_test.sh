@@ -181,6 +181,12 @@ test_quantiles_and_particles() {
     near "$(awk '$2 == 3 { sum += $1 * exp($3) } END { printf "%.12f", sum }' cloud)" "$(last x)" 1e-9
 }
 
+test_a_table_without_rows_gives_headers() {
+    echo y | pfilter --smooth --particles cloud 'var x ~ normal(0, 1); next x = x; y ~ normal(x, 1)' >out
+    equal "$(cut -f 1 out)" x
+    equal "$(<cloud)" $'x\t.step\t.log_weight'
+}
+
 test_threads_do_not_change_the_bytes() {
     series 12 0 0.2 >data
     for scheme in systematic stratified residual multinomial; do
