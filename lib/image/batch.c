@@ -10,10 +10,12 @@
 #include "image/png_write.h"
 
 struct slot {
+    struct mcv_batch_item item; /* first, so that mcv_batch_flush can find the rest */
+    struct run *run;
     struct mcv_packet packet;
-    struct mcv_batch_item item;
     char *target; /* in the output folder */
     struct mcv_error fault;
+    bool write_failed;
 };
 
 struct run {
@@ -26,6 +28,7 @@ struct run {
     struct mcv_source *source;
     struct mcv_output *output;
     struct slot *slots;
+    bool one_at_a_time, has_header;
     size_t good, bad;
 };
 
@@ -155,6 +158,28 @@ static int take(void *context, size_t block, int worker, struct mcv_error *err)
     return result ? 0 : MCV_STOP;
 }
 
+static int write_header(struct run *run, struct mcv_error *err)
+{
+    const char *header = run->has_header ? NULL : run->batch->header;
+    run->has_header = true;
+    return header ? mcv_output_write(run->output, header, strlen(header), err) : 0;
+}
+
+static int write_results(struct run *run, struct mcv_batch_item *item, struct mcv_error *err)
+{
+    if (!run->output)
+        return 0;
+    return write_header(run, err) ? -1
+                                  : mcv_output_drain(run->output, run->batch->header ? &item->rows : &item->png, err);
+}
+
+int mcv_batch_flush(struct mcv_batch_item *item, struct mcv_error *err)
+{
+    struct slot *slot = (struct slot *)item;
+    slot->write_failed = slot->run->one_at_a_time && write_results(slot->run, item, err);
+    return slot->write_failed ? -1 : 0;
+}
+
 static int check_results(const struct mcv_batch_item *item, struct mcv_error *err)
 {
     return item->rows.failed || item->png.failed ? mcv_fail_memory(err) : 0;
@@ -172,7 +197,8 @@ static void process(const struct run *run, struct slot *slot, bool done)
     item->wants_png = !done && (slot->target || !batch->header);
     item->image = item->resumed ? mcv_image_read(run->job, slot->target, batch->mode, &slot->fault)
                                 : mcv_packet_decode(&slot->packet, batch->mode, &slot->fault);
-    if (item->image && (batch->process(batch->context, item, &slot->fault) || check_results(item, &slot->fault)))
+    if (item->image && (batch->process(batch->context, item, &slot->fault) || check_results(item, &slot->fault)) &&
+        !slot->write_failed)
         mcv_fail(&slot->fault, slot->fault.status, "%s: %s", item->resumed ? slot->target : item->name,
                  slot->fault.message);
     mcv_image_free(item->image);
@@ -182,12 +208,13 @@ static void process(const struct run *run, struct slot *slot, bool done)
 static int work(void *context, size_t block, int worker, struct mcv_error *err)
 {
     (void)block;
-    const struct run *run = context;
+    struct run *run = context;
     struct slot *slot = &run->slots[worker];
     const struct mcv_path *file = &run->paths.items[slot->packet.file];
     mcv_text_clear(&slot->item.png);
     mcv_text_clear(&slot->item.rows);
     slot->item.worker = worker;
+    slot->run = run;
     free(slot->target);
     slot->target = NULL;
     if (slot->fault.status)
@@ -197,6 +224,10 @@ static int work(void *context, size_t block, int worker, struct mcv_error *err)
     bool done = slot->target && is_done(run, file, slot->target);
     if (!done || run->batch->header)
         process(run, slot, done);
+    if (slot->write_failed) {
+        *err = slot->fault;
+        return -1;
+    }
     if (!slot->target || done || slot->fault.status)
         return 0;
     if (make_parents(slot->target, err))
@@ -209,17 +240,15 @@ static int deliver(void *context, size_t block, int worker, struct mcv_error *er
     (void)block;
     struct run *run = context;
     struct slot *slot = &run->slots[worker];
-    const char *header = run->batch->header;
     if (slot->fault.status) {
         mcv_note(run->job, MCV_NOTE_SKIPPED, "%s", slot->fault.message);
         run->bad++;
         return 0;
     }
-    if (!run->good++ && header && mcv_output_write(run->output, header, strlen(header), err))
-        return -1;
+    run->good++;
     mcv_progress(run->job, "images", (double)(run->good + run->bad),
                  slot->packet.number ? 0 : (double)run->paths.count);
-    return run->output ? mcv_output_drain(run->output, header ? &slot->item.rows : &slot->item.png, err) : 0;
+    return write_results(run, &slot->item, err);
 }
 
 static int prepare(struct run *run, const char *output_path, struct mcv_error *err)
@@ -249,10 +278,12 @@ static int run_all(struct run *run, struct mcv_error *err)
 {
     static const struct mcv_pipeline stages = {take, work, deliver};
     /* A lone input is most often one image, so its first gets all the threads. */
+    run->one_at_a_time = true;
     if (run->paths.count == 1 && mcv_parallel_ordered(1, 1, &stages, run, err))
         return -1;
     if (run->paths.count == 1 && !run->slots->packet.number)
         return 0;
+    run->one_at_a_time = run->job->threads == 1;
     return mcv_parallel_ordered(run->job->threads, SIZE_MAX, &stages, run, err);
 }
 
@@ -260,8 +291,8 @@ int mcv_batch_run(struct mcv_job *job, const struct mcv_batch *batch, const char
 {
     struct run run = {job, batch};
     int result = prepare(&run, output_path, err) ? -1 : run_all(&run, err);
-    if (!result && batch->header && !run.good && !run.bad)
-        result = mcv_output_write(run.output, batch->header, strlen(batch->header), err);
+    if (!result && !run.bad)
+        result = write_header(&run, err);
     if (!result && run.output && (run.good || !run.bad))
         result = mcv_output_commit(run.output, err);
     else

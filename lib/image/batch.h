@@ -41,6 +41,9 @@ struct mcv_batch {
     void *context;
 };
 
+/* For `process`: sends on the results so far, if nothing else could come before them. Pass a failure up. */
+int mcv_batch_flush(struct mcv_batch_item *item, struct mcv_error *err) MCV_MUST_USE;
+
 /* `output_path` is NULL for standard output. What the good files gave is kept, unless all were bad. */
 int mcv_batch_run(struct mcv_job *job, const struct mcv_batch *batch, const char *output_path,
                   struct mcv_error *err) MCV_MUST_USE;

@@ -179,7 +179,7 @@ static int take_from_file(struct mcv_source *source, struct mcv_packet *packet, 
     if (source->taken == 1 && !more)
         packet->number = 0;
     if (packet->name.failed)
-        return mcv_fail_memory(err);
+        return mcv_fail(err, MCV_BAD_INPUT, "%s: out of memory", mcv_input_name(path));
     if (more < 0)
         return mcv_fail(err, err->status, "%s: %s", packet->name.data,
                         source->feed.error ? strerror(source->feed.error) : err->message);

@@ -46,7 +46,10 @@ void mcv_bank_start(struct mcv_bank *bank, const struct mcv_filters *filters, co
     }
     for (int i = 0; i < MCV_SPARE_PLANES; i++)
         bank->spare[i] = first + (PLANES - MCV_SPARE_PLANES + i) * layout.plane;
-    bank->kernels->split(grid, bank->channels, picture->rgb);
+    unsigned channels = 0;
+    for (size_t i = 0; i < filters->count; i++)
+        channels |= filters->items[i].channels;
+    bank->kernels->split(grid, bank->channels, picture->rgb, channels & MCV_CHROMA);
 }
 
 struct mcv_taps mcv_gaussian_taps(float scale, float frequency, bool odd)

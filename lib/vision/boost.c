@@ -14,6 +14,7 @@
 #include "vision/sample.h"
 
 enum { PIXELS = 800000, ROUNDS = 300, DEPTH = 7, SEARCH_PIXELS = 1 << 16, CANDIDATES = 16, CHOOSING = 0xb001 };
+enum { FEW_PIXELS = 1 << 13 }; /* which take less time than threads do to meet */
 
 #define STEP 0.3F
 #define SMOOTHING 10.0F /* the weight of both kinds that every leaf starts with */
@@ -173,7 +174,8 @@ static int add_test(struct booster *booster, struct mcv_term *term, struct mcv_r
     for (size_t f = 0, chosen = 0; chosen < count; f++)
         if (mcv_rng_below(rng, filters - f) < count - chosen)
             booster->candidates[chosen++].filter = f;
-    if (mcv_parallel_for(booster->job->threads, count, try_candidate, booster, err))
+    int threads = booster->count < FEW_PIXELS ? 1 : booster->job->threads;
+    if (mcv_parallel_for(threads, count, try_candidate, booster, err))
         return -1;
     const struct candidate *best = booster->candidates;
     for (size_t i = 1; i < count; i++)

@@ -223,21 +223,31 @@ static void histogram(struct mcv_bank *bank, const struct mcv_filter *filter)
     compare_halves(bank, filter, bank->result, bank->spare, BINS, MCV_MAX((int)filter->scale / 4, 1), true);
 }
 
-#define LUMA (1 << MCV_LUMA)
+static void own(struct mcv_bank *bank, const struct mcv_filter *filter)
+{
+    float *luma = mcv_bank_channel(bank, MCV_LUMA);
+    const struct mcv_weights *weights = filter->weights;
+    bank->kernels->border(bank->grid, luma, (int)filter->scale);
+    bank->kernels->correlate(bank->grid, bank->result, luma, weights->values, weights->width, weights->height);
+}
+
+enum { LUMA = 1 << MCV_LUMA, ALL = (1 << MCV_CHANNELS) - 1 };
+
+const struct mcv_filter_kind mcv_own_filter_kind = {"kernel", own, 0, MCV_MAX_RADIUS, 1, LUMA, .disc = true};
 
 const struct mcv_filter_kind mcv_filter_kinds[] = {
-    {"smooth", smooth, 0, 64, 3, LUMA, .summary = "the mean under a Gaussian"},
-    {"texture", smooth, 0, 64, 3, 1 << MCV_TEXTURE, .summary = "the amount of fine detail"},
+    {"smooth", smooth, 0, 64, 3, LUMA, .signed_in = MCV_CHROMA, .summary = "the mean under a Gaussian"},
+    {"texture", smooth, 0, 64, 3, 1 << MCV_TEXTURE, .signed_in = MCV_CHROMA, .summary = "the amount of fine detail"},
     {"deviation", deviation, 0, 64, 3, MCV_COLOUR, .summary = "the standard deviation under a Gaussian"},
-    {"derivative", stencil, MCV_DERIVATIVE, 64, 3, LUMA, .angled = true, .is_signed = true,
+    {"derivative", stencil, MCV_DERIVATIVE, 64, 3, LUMA, .angled = true, .signed_in = ALL,
      .summary = "the slope in one direction"},
     {"gradient", gradient, 0, 64, 3, MCV_COLOUR, .summary = "the steepest slope"},
     {"salience", salience, 0, 16, 15, MCV_COLOUR, .summary = "the gradient over its mean nearby"},
-    {"crest", crest, 0, 64, 3, MCV_COLOUR, .is_signed = true, .summary = "how sharply the gradient peaks"},
-    {"laplacian", stencil, MCV_LAPLACIAN, 64, 3, LUMA, .is_signed = true, .summary = "the sum of second derivatives"},
-    {"hessian-max", stencil, MCV_HESSIAN_MAX, 64, 3, LUMA, .is_signed = true,
+    {"crest", crest, 0, 64, 3, MCV_COLOUR, .signed_in = ALL, .summary = "how sharply the gradient peaks"},
+    {"laplacian", stencil, MCV_LAPLACIAN, 64, 3, LUMA, .signed_in = ALL, .summary = "the sum of second derivatives"},
+    {"hessian-max", stencil, MCV_HESSIAN_MAX, 64, 3, LUMA, .signed_in = ALL,
      .summary = "the greatest curvature: high on dark lines"},
-    {"hessian-min", stencil, MCV_HESSIAN_MIN, 64, 3, LUMA, .is_signed = true,
+    {"hessian-min", stencil, MCV_HESSIAN_MIN, 64, 3, LUMA, .signed_in = ALL,
      .summary = "the least curvature: low on light lines"},
     {"tensor-max", tensor, LARGER, 64, 4, MCV_COLOUR,
      .summary = "the root of the structure tensor's larger eigenvalue"},

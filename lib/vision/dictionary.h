@@ -14,12 +14,19 @@ enum { MCV_CHROMA = 1 << MCV_RED | 1 << MCV_BLUE, MCV_COLOUR = 1 << MCV_LUMA | M
 
 struct mcv_bank;
 
+/* Weights that are laid over the image as they are written, centred on each pixel. */
+struct mcv_weights {
+    int width, height;
+    float *values;
+};
+
 struct mcv_filter {
     char name[MCV_FILTER_NAME_SIZE];
     const struct mcv_filter_kind *kind;
     float scale;
-    float angle;       /* in radians, clockwise from the x axis; NaN if none was given */
-    unsigned channels; /* a bit for each */
+    float angle;                       /* in radians, clockwise from the x axis; NaN if none was given */
+    unsigned channels;                 /* a bit for each */
+    const struct mcv_weights *weights; /* for a filter of the user's own */
 };
 
 struct mcv_filter_kind {
@@ -29,12 +36,14 @@ struct mcv_filter_kind {
     int variant;             /* for kinds that share `apply` */
     float most_scale, reach; /* the response depends on pixels up to `reach` scales away, and a few more */
     unsigned channels;       /* the default; if that is several, it takes several, and if none, none */
-    bool angled, disc, is_signed;
+    unsigned signed_in;      /* the channels in which the response may be negative */
+    bool angled, disc;       /* a disc reads up to one scale past the picture */
     const char *summary;
 };
 
 /* Ends with {0}. */
 extern const struct mcv_filter_kind mcv_filter_kinds[];
+extern const struct mcv_filter_kind mcv_own_filter_kind;
 
 /* Starts zeroed. Release `items` with free(). */
 struct mcv_filters {
@@ -44,6 +53,10 @@ struct mcv_filters {
 
 /* Adds names with commas between. A scale or word of the form A/B/C stands for a filter with each. */
 int mcv_filters_add(struct mcv_filters *filters, const char *list, struct mcv_error *err) MCV_MUST_USE;
+/* Adds a filter of luma with these weights, which must outlive it. */
+int mcv_filters_add_own(struct mcv_filters *filters, const struct mcv_weights *weights,
+                        struct mcv_error *err) MCV_MUST_USE;
+bool mcv_filter_is_signed(const struct mcv_filter *filter);
 /* The word for a set of channels, or NULL. */
 const char *mcv_channels_name(unsigned channels);
 /* No response depends on a pixel further away. */

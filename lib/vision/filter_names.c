@@ -84,6 +84,16 @@ static int read_name(struct mcv_filter *filter, struct mcv_error *err)
     return 0;
 }
 
+static int append(struct mcv_filters *filters, const struct mcv_filter *filter, struct mcv_error *err)
+{
+    if (filters->count == MCV_MAX_FILTERS)
+        return mcv_fail(err, MCV_BAD_USAGE, "more than the limit of %d filters", MCV_MAX_FILTERS);
+    if (MCV_RESERVE(filters->items, filters->capacity, filters->count + 1, err))
+        return -1;
+    filters->items[filters->count++] = *filter;
+    return 0;
+}
+
 /* `name` is the part that has been chosen so far, and `rest` the words still to expand, or NULL. */
 static int expand(struct mcv_filters *filters, const char *name, const char *rest, struct mcv_error *err)
 {
@@ -92,12 +102,7 @@ static int expand(struct mcv_filters *filters, const char *name, const char *res
         snprintf(filter.name, sizeof filter.name, "%s", name + 1);
         if (read_name(&filter, err))
             return mcv_fail(err, err->status, "filter '%s': %s", filter.name, err->message);
-        if (filters->count == MCV_MAX_FILTERS)
-            return mcv_fail(err, MCV_BAD_USAGE, "more than the limit of %d filters", MCV_MAX_FILTERS);
-        if (MCV_RESERVE(filters->items, filters->capacity, filters->count + 1, err))
-            return -1;
-        filters->items[filters->count++] = filter;
-        return 0;
+        return append(filters, &filter, err);
     }
     const char *end = rest + strcspn(rest, ":, ");
     for (int length; rest <= end; rest += length + 1) {
@@ -119,6 +124,21 @@ int mcv_filters_add(struct mcv_filters *filters, const char *list, struct mcv_er
         list += strspn(list, ", ");
     } while (*list);
     return 0;
+}
+
+int mcv_filters_add_own(struct mcv_filters *filters, const struct mcv_weights *weights, struct mcv_error *err)
+{
+    int radius = MCV_MAX(weights->width, weights->height) / 2;
+    return append(
+        filters, &(struct mcv_filter){"kernel", &mcv_own_filter_kind, (float)radius, NAN, 1 << MCV_LUMA, weights}, err);
+}
+
+bool mcv_filter_is_signed(const struct mcv_filter *filter)
+{
+    for (int i = 0; filter->weights && i < filter->weights->width * filter->weights->height; i++)
+        if (filter->weights->values[i] < 0)
+            return true;
+    return filter->channels & filter->kind->signed_in;
 }
 
 int mcv_filters_margin(const struct mcv_filters *filters)

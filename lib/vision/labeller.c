@@ -132,7 +132,7 @@ static int deliver_draws(const struct labelling *run, struct mcv_potts *field, s
             return -1;
         done += sweeps;
         memcpy(map->bytes, field->labels, mcv_image_pixels(map));
-        if (deliver(run, map, err))
+        if (deliver(run, map, err) || mcv_batch_flush(run->item, err))
             return -1;
     }
     return 0;

@@ -3,16 +3,9 @@
 #include "base/job.h"
 #include "base/text.h"
 #include "vision/dataset.h"
+#include "vision/tiles.h"
 
 enum { MCV_CALIBRATION_KNOTS = 97, MCV_KNOTS_PER_UNIT = 4 };
-
-/* What tiling must know, in pixels of the picture. */
-struct mcv_reach {
-    int margin;      /* a score depends on nothing further away than this */
-    int alignment;   /* tiles start at multiples of this, which is a multiple of the stride */
-    int stride;      /* one score stands for a square of this side */
-    bool two_scales; /* edges: scores are blended with those of the picture at half size */
-};
 
 struct mcv_model {
     enum mcv_task_kind task;

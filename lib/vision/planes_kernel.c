@@ -2,23 +2,41 @@
 
 #include "base/memory.h"
 #include "base/simd.h"
+#include "image/image.h"
 
 /* Vectors in flight in a convolution and in a disc, to hide the latency of their sums. Rows have room for whole groups.
  */
 enum { GROUP = 64 / MCV_FLOATS < 8 ? 64 / MCV_FLOATS : 8, DISCS = 4 };
 
-static void split(struct mcv_grid grid, float *const to[3], const uint16_t *rgb)
+static void split(struct mcv_grid grid, float *const to[3], const uint16_t *rgb, bool chroma)
 {
     for (int y = 0; y < grid.height; y++, rgb += 3 * (size_t)grid.width) {
         float *restrict luma = to[0] + y * grid.pitch, *restrict red = to[1] + y * grid.pitch;
         float *restrict blue = to[2] + y * grid.pitch;
         for (int x = 0; x < grid.width; x++) {
             int r = rgb[3 * x], g = rgb[3 * x + 1], b = rgb[3 * x + 2];
-            luma[x] = (float)(299 * r + 587 * g + 114 * b) * (1 / 65535e3F);
+            luma[x] = (float)mcv_luma_thousandths(r, g, b) * (1 / 65535e3F);
+            if (!chroma)
+                continue;
             red[x] = (float)(r - g) * (1 / 65535.0F);
             blue[x] = (float)(2 * b - r - g) * (0.5F / 65535);
         }
     }
+}
+
+static void correlate(struct mcv_grid grid, float *to, const float *from, const float *weights, int width, int height)
+{
+    from -= height / 2 * grid.pitch + width / 2;
+    for (ptrdiff_t row = 0; row < grid.height * grid.pitch; row += grid.pitch)
+        for (ptrdiff_t i = row; i < row + grid.width; i += GROUP * MCV_FLOATS) {
+            mcv_vf sums[GROUP] = {0};
+            for (ptrdiff_t y = 0; y < height; y++)
+                for (ptrdiff_t x = 0; x < width; x++)
+                    for (int v = 0; v < GROUP; v++)
+                        sums[v] += weights[y * width + x] * mcv_vf_load(from + i + y * grid.pitch + x + v * MCV_FLOATS);
+            for (int v = 0; v < GROUP; v++)
+                mcv_vf_store(to + i + v * MCV_FLOATS, sums[v]);
+        }
 }
 
 /* rows[i] and rows[-i] lie i steps to either side. */
@@ -175,5 +193,5 @@ static void halves(struct mcv_grid grid, float *to, float *const *planes, int co
 }
 
 const struct mcv_planes_kernels MCV_KERNELS_NAME(mcv_planes_kernels) = {
-    split, convolve, border, stencil, combine, halves,
+    split, correlate, convolve, border, stencil, combine, halves,
 };

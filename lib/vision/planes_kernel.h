@@ -42,8 +42,10 @@ struct mcv_disc {
 };
 
 struct mcv_planes_kernels {
-    /* Luma, red less green, and blue less yellow. */
-    void (*split)(struct mcv_grid grid, float *const to[3], const uint16_t *rgb);
+    /* Luma and, with `chroma`, red less green and blue less yellow. */
+    void (*split)(struct mcv_grid grid, float *const to[3], const uint16_t *rgb, bool chroma);
+    /* Lays weights with odd sides over each pixel. The plane needs a border as deep as they reach. */
+    void (*correlate)(struct mcv_grid grid, float *to, const float *from, const float *weights, int width, int height);
     /* Mirrors the plane at its edges. `line` has room for a row and MCV_MAX_RADIUS more on each side. */
     void (*convolve)(struct mcv_grid grid, float *to, const float *from, const struct mcv_taps *across,
                      const struct mcv_taps *down, float *line);

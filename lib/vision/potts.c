@@ -1,14 +1,13 @@
 #include "vision/potts.h"
 
-#include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/random.h"
+#include "vision/potts_kernel.h"
 
-enum { UNIT = 256, IMPOSSIBLE = UINT16_MAX, FORBIDDING = 1 << 24 };
 enum { STAGES = 3, MOST_PASSES = 200, BAND_PIXELS = 1 << 14 };
 
 void mcv_potts_take_row(void *potts, const struct mcv_score_row *row)
@@ -16,13 +15,7 @@ void mcv_potts_take_row(void *potts, const struct mcv_score_row *row)
     const struct mcv_potts *field = potts;
     size_t first = (size_t)row->y * field->width + row->x;
     MCV_KERNELS(mcv_rows_kernels)->best_class(row, field->labels + first);
-    for (int i = 0; i < row->count; i++) {
-        float best = row->values[field->labels[first + i] * row->pitch + i];
-        for (int k = 0; k < row->outputs; k++) {
-            float cost = (best - row->values[k * row->pitch + i]) * UNIT + 0.5F;
-            field->costs[(first + i) * row->outputs + k] = cost >= 0 && cost < IMPOSSIBLE ? (uint16_t)cost : IMPOSSIBLE;
-        }
-    }
+    MCV_KERNELS(mcv_potts_kernels)->set_costs(field, row);
 }
 
 /* Rows or columns. Those of one parity do not touch, so they are solved side by side. */
@@ -48,42 +41,19 @@ static void mark_stale(const struct lines *lines, int line)
         atomic_store_explicit(&lines->stale[i], true, memory_order_relaxed);
 }
 
-/* Viterbi's recursion, with the lines on either side held fixed. Each place's least total is taken off, to be 0.
- * Returns by how much the best line beats the present one. */
-static int64_t total_costs(const struct climb *climb, int line, int32_t *restrict totals)
+static int64_t total_costs(const struct climb *climb, int line, int32_t *totals)
 {
     const struct lines *lines = &climb->lines[climb->direction];
-    int classes = climb->field->classes;
-    int32_t bond = climb->bond;
-    int64_t gain = 0;
-    for (int i = 0; i < lines->length; i++, totals += classes) {
-        ptrdiff_t pixel = line * lines->across + i * lines->along;
-        const uint16_t *costs = climb->field->costs + pixel * classes;
-        const uint8_t *label = climb->field->labels + pixel;
-        for (int k = 0; k < classes; k++)
-            totals[k] = costs[k] == IMPOSSIBLE ? FORBIDDING : costs[k];
-        if (line > 0)
-            totals[label[-lines->across]] -= bond;
-        if (line + 1 < lines->count)
-            totals[label[lines->across]] -= bond;
-        gain += totals[*label] + (i && label[-lines->along] != *label ? bond : 0);
-        int32_t least = INT32_MAX;
-        for (int k = 0; k < classes; k++) {
-            totals[k] += i ? MCV_MIN(totals[k - classes], bond) : 0;
-            least = MCV_MIN(least, totals[k]);
-        }
-        for (int k = 0; k < classes; k++)
-            totals[k] -= least;
-        gain -= least;
-    }
-    return gain;
+    struct mcv_potts_line one = {line * lines->across, lines->length, lines->along, line > 0 ? -lines->across : 0,
+                                 line + 1 < lines->count ? lines->across : 0};
+    return MCV_KERNELS(mcv_potts_kernels)->total_costs(climb->field, one, climb->bond, totals);
 }
 
 static void trace_back(struct climb *climb, int line, const int32_t *totals)
 {
     const struct lines *lines = &climb->lines[climb->direction];
     for (int i = lines->length - 1, next = -1; i >= 0; i--) {
-        const int32_t *here = totals + (size_t)i * climb->field->classes;
+        const int32_t *here = totals + i * mcv_round_up(climb->field->classes, MCV_CLASS_GROUP);
         uint8_t *label = climb->field->labels + line * lines->across + i * lines->along;
         if (next < 0 || here[next] > climb->bond)
             for (next = 0; here[next];)
@@ -130,7 +100,7 @@ static int climb_to_rest(struct climb *climb, int threads, struct mcv_error *err
 int mcv_potts_smooth(struct mcv_potts *potts, int threads, struct mcv_error *err)
 {
     int width = potts->width, height = potts->height;
-    struct climb climb = {potts, .totals_each = (size_t)MCV_MAX(width, height) * potts->classes};
+    struct climb climb = {potts, .totals_each = MCV_MAX(width, height) * mcv_round_up(potts->classes, MCV_CLASS_GROUP)};
     atomic_bool *stale = mcv_alloc(width + height + 4, sizeof *stale, err);
     climb.totals = mcv_alloc_raw(climb.totals_each, threads * sizeof *climb.totals, err);
     int result = stale && climb.totals ? 0 : -1;
@@ -138,7 +108,7 @@ int mcv_potts_smooth(struct mcv_potts *potts, int threads, struct mcv_error *err
     for (int stage = STAGES - 1; stage >= 0 && !result; stage--) {
         climb.lines[0] = (struct lines){height, width, 1, width, stale};
         climb.lines[1] = (struct lines){width, height, width, 1, stale + height + 2};
-        climb.bond = (int32_t)lround(ldexp(potts->strength * UNIT, -stage));
+        climb.bond = mcv_potts_bond(potts, stage);
         result = climb_to_rest(&climb, threads, err);
     }
     free(climb.totals);
@@ -151,30 +121,7 @@ struct sweep {
     const struct mcv_potts *field;
     uint64_t seed, key, half;
     int band;
-    double bond;
-    double whole[UNIT], fraction[UNIT]; /* exp(-cost), by the cost's two bytes */
 };
-
-static void draw_pixel(const struct sweep *sweep, int x, int y, double uniform)
-{
-    const struct mcv_potts *field = sweep->field;
-    uint8_t *label = field->labels + (size_t)y * field->width + x;
-    const uint16_t *costs = field->costs + (label - field->labels) * field->classes;
-    double weights[MCV_MAX_CLASSES], sum = 0;
-    for (int k = 0; k < field->classes; k++)
-        weights[k] = sweep->whole[costs[k] / UNIT] * sweep->fraction[costs[k] % UNIT];
-    const bool inside[] = {x > 0, x + 1 < field->width, y > 0, y + 1 < field->height};
-    const ptrdiff_t steps[] = {-1, 1, -field->width, field->width};
-    for (size_t side = 0; side < MCV_COUNT(steps); side++)
-        if (inside[side])
-            weights[label[steps[side]]] *= sweep->bond;
-    for (int k = 0; k < field->classes; k++)
-        weights[k] = sum += weights[k];
-    int class = 0;
-    for (int k = 0; k < field->classes - 1; k++)
-        class += weights[k] < uniform * sum;
-    *label = class;
-}
 
 static int draw_band(void *context, size_t block, int worker, struct mcv_error *err)
 {
@@ -183,20 +130,19 @@ static int draw_band(void *context, size_t block, int worker, struct mcv_error *
     const struct sweep *sweep = context;
     struct mcv_rng rng;
     mcv_rng_init(&rng, sweep->seed, sweep->key, sweep->half, block);
+    double uniforms[MCV_DRAWS];
     for (int y = (int)block * sweep->band; y < MCV_MIN(((int)block + 1) * sweep->band, sweep->field->height); y++)
-        for (int x = (int)((y + sweep->half) % 2); x < sweep->field->width; x += 2)
-            draw_pixel(sweep, x, y, mcv_rng_uniform(&rng));
+        for (int x = (int)((y + sweep->half) % 2); x < sweep->field->width; x += 2 * MCV_DRAWS) {
+            mcv_rng_fill_uniform(&rng, uniforms, MCV_DRAWS);
+            MCV_KERNELS(mcv_potts_kernels)->draw(sweep->field, x, y, uniforms);
+        }
     return 0;
 }
 
 int mcv_potts_sweep(struct mcv_potts *potts, int threads, uint64_t seed, uint64_t key, uint64_t first, uint64_t count,
                     struct mcv_error *err)
 {
-    struct sweep sweep = {potts, seed, key, 2 * first, BAND_PIXELS / potts->width + 1, exp(potts->strength)};
-    for (int i = 0; i < UNIT; i++) {
-        sweep.whole[i] = i == IMPOSSIBLE / UNIT ? 0 : exp(-i);
-        sweep.fraction[i] = exp(-(double)i / UNIT);
-    }
+    struct sweep sweep = {potts, seed, key, 2 * first, BAND_PIXELS / potts->width + 1};
     for (; sweep.half < 2 * (first + count); sweep.half++)
         if (mcv_parallel_for(threads, (potts->height + sweep.band - 1) / sweep.band, draw_band, &sweep, err))
             return -1;

@@ -3,14 +3,21 @@
 #pragma once
 #include "vision/predict.h"
 
-enum { MCV_MAX_STRENGTH = 50 };
+enum { MCV_MAX_STRENGTH = 50, MCV_COST_UNIT = 256 };
 
 struct mcv_potts {
     int width, height, classes;
     double strength;
-    uint16_t *costs; /* for each pixel and class: how far its log probability is below the best, in 256ths */
+    uint16_t *costs; /* for each pixel and class: how far its log probability is below the best, in 256ths; a vector
+                        more may be read */
     uint8_t *labels; /* the current map, which the caller owns */
 };
+
+/* What two neighbours that agree take off the cost, with the strength halved so many times. */
+static inline int32_t mcv_potts_bond(const struct mcv_potts *potts, int halvings)
+{
+    return (int32_t)(potts->strength * MCV_COST_UNIT / (1 << halvings) + 0.5);
+}
 
 /* An mcv_score_sink that fills the costs, and sets each label to the most probable class. */
 void mcv_potts_take_row(void *potts, const struct mcv_score_row *row);

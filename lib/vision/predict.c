@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+#include "base/memory.h"
+#include "vision/learner.h"
+
 /* The scores at half size, a byte for each pixel of the image, and where their blend with the others goes. */
 struct coarse {
     int8_t *scores;
@@ -47,14 +50,21 @@ static void blend_with_coarse(void *context, const struct mcv_score_row *row)
 int mcv_predict(const struct mcv_model *model, const struct mcv_image *image, struct mcv_workspace *workspace,
                 mcv_score_sink *sink, void *context, struct mcv_error *err)
 {
+    const struct mcv_scorer whole = {model->view,
+                                     model->reach,
+                                     mcv_model_outputs(model),
+                                     model->absent,
+                                     model->predictor,
+                                     model->learner->scratch_size,
+                                     model->learner->predict};
     if (!model->reach.two_scales)
-        return mcv_predict_tiles(model, image, workspace, sink, context, err);
-    struct mcv_model halved = *model;
+        return mcv_predict_tiles(&whole, image, workspace, sink, context, err);
+    struct mcv_scorer halved = whole;
     halved.view.size = (model->view.size + 1) / 2;
     halved.view.shrink *= 2;
     struct coarse coarse = {mcv_alloc_raw(mcv_image_pixels(image), 1, err), image->width, sink, context};
     bool failed = !coarse.scores || mcv_predict_tiles(&halved, image, workspace, keep_coarse, &coarse, err) ||
-                  mcv_predict_tiles(model, image, workspace, blend_with_coarse, &coarse, err);
+                  mcv_predict_tiles(&whole, image, workspace, blend_with_coarse, &coarse, err);
     free(coarse.scores);
     return failed ? -1 : 0;
 }

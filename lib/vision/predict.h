@@ -1,6 +1,6 @@
 /* What a model says of an image: scores, labels or probabilities. */
 #pragma once
-#include "vision/tiles.h"
+#include "vision/model.h"
 
 /* As mcv_predict_tiles, at as many scales as the model has. */
 int mcv_predict(const struct mcv_model *model, const struct mcv_image *image, struct mcv_workspace *workspace,

@@ -62,9 +62,9 @@ MCV_INLINE void store_samples(struct mcv_image *map, size_t at, mcv_vf_mask samp
         store_part(map->words + at, &words, 2, left);
 }
 
-MCV_INLINE void store_probability(struct mcv_image *map, const struct mcv_score_row *row, int i, mcv_vf probability)
+MCV_INLINE void store_grey(struct mcv_image *map, const struct mcv_score_row *row, int i, mcv_vf grey)
 {
-    mcv_vf level = mcv_vf_min(mcv_vf_max(probability, (mcv_vf){0}), mcv_vf_all(1)) * 65535 + 0.5F;
+    mcv_vf level = mcv_vf_min(mcv_vf_max(grey, (mcv_vf){0}), mcv_vf_all(1)) * 65535 + 0.5F;
     mcv_vf_mask samples = __builtin_convertvector(level, mcv_vf_mask);
     store_samples(map, (size_t)row->y * map->width + row->x + i, map->depth == 8 ? MCV_NARROWED(samples) : samples,
                   row->count - i);
@@ -104,7 +104,7 @@ static void class_probability(const struct mcv_score_row *row, int class, struct
             if (k == class)
                 own = weight;
         }
-        store_probability(map, row, i, own / sum);
+        store_grey(map, row, i, own / sum);
     }
 }
 
@@ -120,10 +120,29 @@ static void edge_probability(const struct mcv_score_row *row, const float *calib
             above[lane] = calibration[knot[lane] + 1];
         }
         mcv_vf share = place - __builtin_convertvector(knot, mcv_vf);
-        store_probability(map, row, i, below + share * (above - below));
+        store_grey(map, row, i, below + share * (above - below));
     }
 }
 
+static void shade(const struct mcv_score_row *row, float zero, float gain, struct mcv_image *map)
+{
+    for (int i = 0; i < row->count; i += MCV_FLOATS)
+        store_grey(map, row, i, zero + gain * mcv_vf_load(row->values + i));
+}
+
+static float largest(const float *values, size_t count, float least)
+{
+    mcv_vf most = {0};
+    size_t i = 0;
+    for (; i + MCV_FLOATS <= count; i += MCV_FLOATS)
+        most = mcv_vf_max(mcv_vf_abs(mcv_vf_load(values + i)), most);
+    for (; i < count; i++)
+        least = MCV_MAX(fabsf(values[i]), least);
+    for (int lane = 0; lane < MCV_FLOATS; lane++)
+        least = MCV_MAX(most[lane], least);
+    return least;
+}
+
 const struct mcv_rows_kernels MCV_KERNELS_NAME(mcv_rows_kernels) = {
-    stretch, blend, best_class, class_probability, edge_probability,
+    stretch, blend, best_class, class_probability, edge_probability, shade, largest,
 };

@@ -23,6 +23,10 @@ struct mcv_rows_kernels {
     /* Into the row's place in a grey map. */
     void (*class_probability)(const struct mcv_score_row *row, int class, struct mcv_image *map);
     void (*edge_probability)(const struct mcv_score_row *row, const float *calibration, struct mcv_image *map);
+    /* zero + gain * score, where 1 is white. */
+    void (*shade)(const struct mcv_score_row *row, float zero, float gain, struct mcv_image *map);
+    /* The greatest magnitude, or `least` if that is more. */
+    float (*largest)(const float *values, size_t count, float least);
 };
 
 MCV_KERNELS_DECLARE(struct mcv_rows_kernels, mcv_rows_kernels);

@@ -6,8 +6,8 @@
 #include <omp.h>
 #include <stdlib.h>
 
+#include "base/memory.h"
 #include "base/parallel.h"
-#include "vision/learner.h"
 
 enum {
     LEAST_TILE = 512,
@@ -31,7 +31,7 @@ struct span {
 };
 
 struct prediction {
-    const struct mcv_model *model;
+    const struct mcv_scorer *scorer;
     const struct mcv_image *image;
     struct mcv_workspace *workspace;
     mcv_score_sink *sink;
@@ -100,7 +100,7 @@ static int first_pixel_from(const struct axis *axis, int cell)
 
 static struct span make_span(const struct prediction *run, const struct axis *axis, int number)
 {
-    int stride = run->model->reach.stride, from = number * axis->tile, to = from + axis->tile;
+    int stride = run->scorer->reach.stride, from = number * axis->tile, to = from + axis->tile;
     struct span span = {MCV_MAX(from - run->margin, 0)};
     span.length = MCV_MIN(to + run->margin, axis->picture) - span.start;
     span.first_cell = span.start / stride;
@@ -112,7 +112,7 @@ static struct span make_span(const struct prediction *run, const struct axis *ax
 
 static struct axis make_axis(const struct prediction *run, int image, int picture, int tile)
 {
-    const struct mcv_reach *reach = &run->model->reach;
+    const struct mcv_reach *reach = &run->scorer->reach;
     struct axis axis = {image, picture, divide_up(picture, reach->stride)};
     int tiles = picture <= tile + 2 * run->margin ? 1 : divide_up(picture, tile);
     axis.tile = (int)mcv_round_up(divide_up(picture, tiles), reach->alignment);
@@ -129,13 +129,13 @@ static void *carve(char *memory, size_t *used, size_t size)
 }
 
 /* Returns the bytes needed. With `memory`, points the tile's arrays into it. */
-static size_t lay_out(const struct mcv_model *model, struct tile *tile, char *memory)
+static size_t lay_out(const struct mcv_scorer *scorer, struct tile *tile, char *memory)
 {
-    size_t used = 0, outputs = mcv_model_outputs(model), width = tile->across.length, height = tile->down.length;
+    size_t used = 0, outputs = scorer->outputs, width = tile->across.length, height = tile->down.length;
     tile->pitch = mcv_round_up(tile->across.pixels, MCV_ALIGNMENT / sizeof(float));
     tile->picture.rgb = carve(memory, &used, 3 * width * height * sizeof(uint16_t));
     tile->scores = carve(memory, &used, outputs * tile->across.cells * tile->down.cells * sizeof(float));
-    tile->scratch = carve(memory, &used, model->learner->scratch_size(model->predictor, (int)width, (int)height));
+    tile->scratch = carve(memory, &used, scorer->scratch_size(scorer->predictor, (int)width, (int)height));
     for (size_t i = 0; i < MCV_COUNT(tile->lines); i++)
         tile->lines[i] = carve(memory, &used, outputs * tile->pitch * sizeof(float));
     tile->left_cells = carve(memory, &used, tile->pitch * sizeof(int));
@@ -143,16 +143,16 @@ static size_t lay_out(const struct mcv_model *model, struct tile *tile, char *me
     return used;
 }
 
-static int find_room(const struct mcv_model *model, struct tile *tile, struct mcv_arena *arena, struct mcv_error *err)
+static int find_room(const struct mcv_scorer *scorer, struct tile *tile, struct mcv_arena *arena, struct mcv_error *err)
 {
-    size_t size = lay_out(model, tile, NULL);
+    size_t size = lay_out(scorer, tile, NULL);
     if (!arena->memory || size > arena->size) {
         free(arena->memory);
         arena->size = size + size / 16; /* so that an image turned on its side fits too */
         if (!(arena->memory = mcv_alloc_raw(arena->size, 1, err)))
             return -1;
     }
-    lay_out(model, tile, arena->memory);
+    lay_out(scorer, tile, arena->memory);
     return 0;
 }
 
@@ -164,10 +164,10 @@ static const float *stretched_line(const struct prediction *run, struct tile *ti
         return line;
     tile->line_cells[cell % 2] = cell;
     size_t cells = tile->across.cells;
-    for (int k = 0; k < mcv_model_outputs(run->model); k++) {
+    for (int k = 0; k < run->scorer->outputs; k++) {
         const float *from = tile->scores + ((size_t)k * tile->down.cells + cell - tile->down.first_cell) * cells;
         float *to = line + k * tile->pitch;
-        if (run->model->absent[k])
+        if (run->scorer->absent && run->scorer->absent[k])
             for (size_t i = 0; i < tile->pitch; i++)
                 to[i] = MCV_IMPOSSIBLE;
         else
@@ -185,7 +185,7 @@ static void emit_rows(const struct prediction *run, struct tile *tile)
         tile->left_cells[i] = locate(&run->across, pixel, &tile->right_shares[i]) - tile->across.first_cell;
     }
     struct mcv_score_row row = {tile->across.first_pixel, tile->down.first_pixel, tile->across.pixels,
-                                mcv_model_outputs(run->model), .pitch = tile->pitch};
+                                run->scorer->outputs, .pitch = tile->pitch};
     for (; row.y < tile->down.first_pixel + tile->down.pixels; row.y++) {
         float share;
         int cell = locate(&run->down, row.y, &share);
@@ -207,15 +207,15 @@ static struct tile make_tile(const struct prediction *run, int column, int row)
 static int predict_tile(void *context, size_t block, int worker, struct mcv_error *err)
 {
     const struct prediction *run = context;
-    const struct mcv_model *model = run->model;
+    const struct mcv_scorer *scorer = run->scorer;
     struct tile tile = make_tile(run, (int)(block % run->across.tiles), (int)(block / run->across.tiles));
     struct mcv_rectangle part = {tile.across.start, tile.down.start, tile.across.length, tile.down.length};
     if (!tile.across.pixels || !tile.down.pixels)
         return 0;
-    if (find_room(model, &tile, &run->workspace->arenas[worker], err) ||
-        mcv_picture_take(&tile.picture, &model->view, run->image, part, err))
+    if (find_room(scorer, &tile, &run->workspace->arenas[worker], err) ||
+        mcv_picture_take(&tile.picture, &scorer->view, run->image, part, err))
         return -1;
-    model->learner->predict(model->predictor, &tile.picture, tile.scores, tile.scratch);
+    scorer->predict(scorer->predictor, &tile.picture, tile.scores, tile.scratch);
     emit_rows(run, &tile);
     return 0;
 }
@@ -223,11 +223,11 @@ static int predict_tile(void *context, size_t block, int worker, struct mcv_erro
 /* Returns the cost of tiles of this side: the time that they take, times the root of the work for all threads. */
 static double plan(struct prediction *run, int side)
 {
-    struct mcv_rectangle frame = mcv_view_frame(&run->model->view, run->image->width, run->image->height);
+    struct mcv_rectangle frame = mcv_view_frame(&run->scorer->view, run->image->width, run->image->height);
     run->across = make_axis(run, run->image->width, frame.width, side);
     run->down = make_axis(run, run->image->height, frame.height, side);
     struct tile largest = make_tile(run, run->across.tiles > 2, run->down.tiles > 2);
-    size_t affordable = TILE_MEMORY / lay_out(run->model, &largest, NULL);
+    size_t affordable = TILE_MEMORY / lay_out(run->scorer, &largest, NULL);
     size_t threads = omp_in_parallel() ? 1 : MCV_MIN((size_t)run->workspace->threads, affordable);
     run->threads = (int)MCV_MAX(threads, 1);
     double tiles = (double)run->across.tiles * run->down.tiles;
@@ -252,14 +252,14 @@ static int best_side(struct prediction *run)
     return best;
 }
 
-int mcv_predict_tiles(const struct mcv_model *model, const struct mcv_image *image, struct mcv_workspace *workspace,
+int mcv_predict_tiles(const struct mcv_scorer *scorer, const struct mcv_image *image, struct mcv_workspace *workspace,
                       mcv_score_sink *sink, void *context, struct mcv_error *err)
 {
     if (!workspace->arenas && !(workspace->arenas = mcv_alloc(workspace->threads, sizeof *workspace->arenas, err)))
         return -1;
-    struct prediction run = {model, image, workspace, sink, context};
-    bool blends = model->reach.stride > 1 || model->view.size || model->view.shrink > 1;
-    run.margin = (int)mcv_round_up(model->reach.margin + (blends ? model->reach.stride : 0), model->reach.alignment);
+    struct prediction run = {scorer, image, workspace, sink, context};
+    bool blends = scorer->reach.stride > 1 || scorer->view.size || scorer->view.shrink > 1;
+    run.margin = (int)mcv_round_up(scorer->reach.margin + (blends ? scorer->reach.stride : 0), scorer->reach.alignment);
     plan(&run, workspace->tile ? workspace->tile : best_side(&run));
     return mcv_parallel_for(run.threads, (size_t)run.across.tiles * run.down.tiles, predict_tile, &run, err);
 }

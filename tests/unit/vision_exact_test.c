@@ -67,7 +67,7 @@ enum { WIDTH = 3, HEIGHT = 2, PIXELS = WIDTH * HEIGHT, CLASSES = 3, MAPS = 729, 
 
 struct tiny {
     float scores[HEIGHT][CLASSES][PITCH];
-    uint16_t costs[PIXELS * CLASSES];
+    uint16_t costs[PIXELS * CLASSES + PITCH];
     uint8_t labels[PIXELS];
     struct mcv_potts potts;
 };
