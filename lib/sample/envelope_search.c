@@ -8,6 +8,8 @@
 #define MOST_UNCOVERED 1e-5
 #define LEAST_ACCEPTANCE 1e-6
 #define POOR_ACCEPTANCE 0.01
+#define FAR_MARGIN 1e15
+#define NEAR_MARGIN 1e6
 
 /* Work is counted in operations at one trial point, which take about half a nanosecond. */
 #define INTERVAL_WORK 40.0
@@ -99,6 +101,7 @@ static int assess(struct candidate *c, const struct mcv_program *program, enum m
     if (proven < 0.5 && run_pilot(c->envelope, 1, most_trials, &pilot, err))
         return -1;
     c->acceptance = fmax(proven, pilot.mean);
+    c->trimmed_near = p->trimmed_margin <= NEAR_MARGIN;
     double log_mass = fmax(p->log_lower, p->log_upper + log(c->acceptance));
     c->uncovered = mcv_partition_uncovered(p, log_mass);
     /* No uniform number reaches the outermost 1e-16 of a prior. */
@@ -108,12 +111,9 @@ static int assess(struct candidate *c, const struct mcv_program *program, enum m
 }
 
 /* Tails are cut far beyond any likely mode, and nearer only when the cuts are about to run out. */
-static int trim(struct candidate *c, struct mcv_partition *p, size_t cuts, struct mcv_error *err)
+static double trim_margin(const struct mcv_partition *p, size_t cuts)
 {
-    bool pressed = 4 * cuts >= MOST_CUTS || cutting_work(p, 8 * cuts) > cutting_budget(p);
-    ptrdiff_t dropped = mcv_partition_trim(p, pressed ? 1e6 : 1e15, err);
-    c->trimmed_near |= pressed && dropped > 0;
-    return dropped < 0 ? -1 : 0;
+    return 4 * cuts >= MOST_CUTS || cutting_work(p, 8 * cuts) > cutting_budget(p) ? NEAR_MARGIN : FAR_MARGIN;
 }
 
 /* Doubles the cuts while that costs less than the rejected trials would. */
@@ -139,7 +139,8 @@ static int fit_boxes(struct candidate *c, const struct mcv_program *program, enu
             result = 0;
             break;
         }
-        if (cuts >= TRIM_CUTS && (c->acceptance < POOR_ACCEPTANCE || !covered) && trim(c, p, cuts, err))
+        if (cuts >= TRIM_CUTS && (c->acceptance < POOR_ACCEPTANCE || !covered) &&
+            mcv_partition_trim(p, trim_margin(p, cuts), err))
             break;
     }
     mcv_partition_free(p);

@@ -1,5 +1,6 @@
 /* Draws against distribution functions that are known independently, and the parts that make them exact. */
 #include <gsl/gsl_cdf.h>
+#include <gsl/gsl_sf_expint.h>
 #include <gsl/gsl_sort_double.h>
 #include <math.h>
 #include <stdlib.h>
@@ -50,6 +51,10 @@ static double normal(double x)
     X(simplex, gsl_cdf_beta_P(x, 3, 3), "var p[3] in simplex; p[1]^2 * p[2]; out first = p[1]") \
     X(coin, gsl_cdf_beta_P(x, 9, 5), "var p ~ beta(2, 2); heads = 7; heads ~ binomial(10, p)") \
     X(unknown_sd, gsl_cdf_tdist_P((x - 3) / sqrt(2.0 / 3), 3), "y = 1..5; var s in 0:inf; var m; y ~ normal(m, s)") \
+    X(flat_regression, gsl_cdf_tdist_P((x - 2) / sqrt(0.24 / 23), 21), \
+      "t = [-1 + 0 * (1..12), 1 + 0 * (1..12)] + 3; y = 2 * t + sqrt(0.24 * 21 / 23) * (-1)^(1..24)\n" \
+      "var a; var s in 0:inf; var b; y ~ normal(a + b * t, s)") \
+    X(removable_pole, 0.5 + (gsl_sf_Si(x) - (1 - cos(x)) / x) / M_PI, "var x; (1 - cos(x)) / x^2") \
     X(six_priors, gsl_cdf_chisq_P(1.25 * x, 6), "var z[6] ~ normal(0, 1); out q = sum(z^2); exp(-q / 8)") \
     X(found_m, normal(x), "var x; propose x ~ cauchy(0, 1); exp(-x^2 / 2)") \
     X(found_m_gamma, gsl_cdf_gamma_P(x, 3, 1), "var x in 0:inf; propose x ~ gamma(2, 0.5); x^2 * exp(-x)") \
