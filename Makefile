@@ -51,12 +51,12 @@ TEST_LOGS := $(CLI_TESTS:%.sh=$(BUILD)/%.log) $(UNIT_TESTS:=.log)
 WITH_TOOLS := PATH="$(abspath $(BUILD))/bin:$$PATH"
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 # These tests take long, and add no code to what the others run.
-RUN_ONCE := tutorial install recipes
+RUN_ONCE := tutorial install recipes threads
 FUZZ ?= $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c))
 FUZZ_SECONDS ?= 600
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
-.PHONY: all deps demo pictures check check-baseline check-sanitizers check-faults fuzz coverage bench lint format clean FORCE
+.PHONY: all deps demo pictures check check-baseline check-sanitizers check-threads check-faults fuzz coverage bench lint format clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -79,6 +79,11 @@ check-baseline:
 
 check-sanitizers:
 	@$(MAKE) check BUILD=$(BUILD)/sanitizers SKIP='$(RUN_ONCE)' KERNEL_FLAGS=-ffp-contract=fast CFLAGS='-O1 -g1 $(SANITIZE)'
+
+check-threads:
+	@$(MAKE) $(BUILD)/threads/tests/cli/threads_test.log BUILD=$(BUILD)/threads CC=clang \
+		KERNEL_FLAGS=-ffp-contract=fast CFLAGS='-O1 -g1 -fsanitize=thread'
+	@tests/report.sh $(BUILD)/threads/tests/cli/threads_test.log
 
 check-faults:
 	@FAULTS=1000000 $(MAKE) $(BUILD)/tests/cli/faults_test.log
