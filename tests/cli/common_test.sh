@@ -2,6 +2,8 @@
 # What all tools share: options, output files, pipes and signals.
 # shellcheck source=tests/cli/harness.sh
 . "$(dirname "$0")/harness.sh"
+# shellcheck source=tests/faults/jobs.sh
+. "$ROOT/tests/faults/jobs.sh"
 
 chain() {
     printf '0.9 0.1\n0.3 0.7\n' >chain.txt
@@ -115,6 +117,86 @@ test_a_signal_leaves_no_unfinished_file() {
 test_the_instruction_set_can_be_capped() {
     printf 'x\n1\n2\n' >table
     exits 0 'instruction set baseline' env MCVISION_ISA=baseline mcstat -v table
+}
+
+test_a_closed_stream_is_not_taken_over_by_a_result() {
+    mcint -v -s 1 -o out x x=0:1 2>&-
+    mcint -s 1 x x=0:1 | cmp - out
+    exits 1 'standard output: Bad file descriptor' sh -c 'mcint x x=0:1 >&-'
+    exits 1 'standard input: Bad file descriptor' sh -c 'mcstat -o out <&-'
+}
+
+test_a_link_to_a_new_file_is_written_through() {
+    chain
+    mkdir folder
+    ln -s result folder/link
+    mcchain -o folder/link chain.txt
+    [[ -L folder/link && -s folder/result ]]
+    exits 1 'folder: Is a directory' mcchain -o folder chain.txt
+}
+
+test_threads_follow_the_environment() {
+    exits 0 'threads 3,' env OMP_NUM_THREADS=3 mcint -v x x=0:1
+    exits 0 'threads 2,' env OMP_NUM_THREADS=3 mcint -v -j 2 x x=0:1
+}
+
+# for_each_job CHECK: runs it on each job, with `command` set, and `last` the file or folder that is its last operand, if any.
+for_each_job() {
+    local job command last
+    make_inputs
+    mkdir out
+    for job in "${JOBS[@]}"; do
+        eval "command=($job)"
+        last=${command[-1]}
+        [[ -e $last ]] || last=
+        rm -rf out/*
+        "$1"
+    done
+}
+
+# The same job, writing to standard output. Fails if it writes only to a folder.
+without_output_option() {
+    local i
+    for i in "${!command[@]}"; do
+        [[ ${command[i]} != -o ]] || { unset "command[i]" "command[i + 1]" && return; }
+    done
+    return 1
+}
+
+meets_a_full_disk_and_a_closed_pipe() {
+    local status=0
+    without_output_option || return 0
+    exits 1 "^${command[0]}: standard output: No space left on device$" sh -c '"$@" -q >/dev/full' - "${command[@]}"
+    "${command[@]}" -q >&"$closed" 2>said || status=$?
+    equal "${command[0]} $status $(<said)" "${command[0]} 141 "
+}
+
+test_every_tool_meets_a_full_disk_and_a_closed_pipe() {
+    local reader closed
+    mkfifo pipe
+    # shellcheck disable=SC2094 # Opening a pipe to write needs a reader, which then goes.
+    exec {reader}<>pipe {closed}>pipe {reader}<&-
+    for_each_job meets_a_full_disk_and_a_closed_pipe
+}
+
+spares_and_names_its_input() {
+    local file=$last
+    [[ $last ]] || return 0
+    [[ -f $last ]] || file=$last/1.png
+    cp "$file" copy
+    if without_output_option; then
+        exits 1 "$file: is an input" "${command[@]}" -q -o "$file"
+        cmp "$file" copy
+    fi
+    # Permissions would not stop root. A link to itself stops anyone.
+    ln -sf "${file##*/}" "$file"
+    exits 1 "^${command[0]}: $file: " "${command[@]}" -q
+    rm "$file"
+    mv copy "$file"
+}
+
+test_every_tool_spares_its_inputs_and_names_one_that_is_unreadable() {
+    for_each_job spares_and_names_its_input
 }
 
 run_tests "$@"

@@ -76,7 +76,6 @@ spoil() {
 survive() {
     local command kind status said
     eval "command=(${JOBS[$1]})"
-    command -v "${command[0]}" >/dev/null || return 0
     make_inputs
     mkdir out
     "${command[@]}" -q
