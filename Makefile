@@ -56,7 +56,7 @@ FUZZ ?= $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c))
 FUZZ_SECONDS ?= 600
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
-.PHONY: all deps demo pictures check check-baseline check-sanitizers check-threads check-faults fuzz coverage bench lint format clean FORCE
+.PHONY: all deps demo pictures check check-baseline check-sanitizers check-threads fuzz coverage bench lint format clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -75,19 +75,16 @@ check: $(TEST_LOGS)
 	@tests/report.sh $^
 
 check-baseline:
-	@MCVISION_ISA=baseline $(MAKE) check SKIP='$(RUN_ONCE)'
+	@MCVISION_ISA=baseline $(MAKE) check SKIP='$(RUN_ONCE) faults'
 
 check-sanitizers:
-	@$(MAKE) check BUILD=$(BUILD)/sanitizers SKIP='$(RUN_ONCE)' KERNEL_FLAGS=-ffp-contract=fast CFLAGS='-O1 -g1 $(SANITIZE)'
+	@FAULTS=$${FAULTS:-8} $(MAKE) check BUILD=$(BUILD)/sanitizers SKIP='$(RUN_ONCE)' KERNEL_FLAGS=-ffp-contract=fast \
+		CFLAGS='-O1 -g1 $(SANITIZE)'
 
 check-threads:
 	@$(MAKE) $(BUILD)/threads/tests/cli/threads_test.log BUILD=$(BUILD)/threads CC=clang \
 		KERNEL_FLAGS=-ffp-contract=fast CFLAGS='-O1 -g1 -fsanitize=thread'
 	@tests/report.sh $(BUILD)/threads/tests/cli/threads_test.log
-
-check-faults:
-	@FAULTS=1000000 $(MAKE) $(BUILD)/tests/cli/faults_test.log
-	@tests/report.sh $(BUILD)/tests/cli/faults_test.log
 
 # `make fuzz FUZZ=NAME` runs tests/fuzz/NAME_fuzz.c alone.
 fuzz:
@@ -95,9 +92,12 @@ fuzz:
 		CFLAGS='-O1 -g1 -fsanitize=fuzzer-no-link $(SANITIZE)'
 	@tests/fuzz/run.sh $(BUILD)/fuzz $(FUZZ_SECONDS) $(FUZZ)
 
+# Kernels are counted once, as built for the baseline set. The report is made even if tests fail.
 coverage:
 	@rm -f $(BUILD)/coverage/lib/*/*.gcda
-	@$(MAKE) check BUILD=$(BUILD)/coverage SKIP='install recipes' KERNEL_FLAGS=-ffp-contract=fast CFLAGS='-O1 --coverage' CPPFLAGS=-DNDEBUG
+	-@MCVISION_ISA=baseline CK_TIMEOUT_MULTIPLIER=10 $(MAKE) check BUILD=$(BUILD)/coverage SKIP='install recipes tutorial' \
+		KERNEL_FLAGS=-ffp-contract=fast CFLAGS='-O1 --coverage -fprofile-update=single' CPPFLAGS=-DNDEBUG
+	@rm -f $(BUILD)/coverage/lib/*/*.avx*.gc??
 	@gcovr --branches --sort-uncovered --filter lib/ --gcov-ignore-parse-errors --output $(BUILD)/coverage/branches.txt \
 		--print-summary $(BUILD)/coverage/lib
 	@echo "Branches by file are in $(BUILD)/coverage/branches.txt"

@@ -189,7 +189,8 @@ spares_and_names_its_input() {
         cmp "$file" copy
     fi
     # Permissions would not stop root. A link to itself stops anyone.
-    ln -sf "${file##*/}" "$file"
+    rm "$file"
+    ln -s "${file##*/}" "$file"
     exits 1 "^${command[0]}: $file: " "${command[@]}" -q
     rm "$file"
     mv copy "$file"

@@ -61,7 +61,10 @@ __attribute__((destructor)) static void finish(void)
 
 static bool spoils(enum kind kind)
 {
-    if (kind != chosen || ++calls != victim)
+    long call = kind == chosen ? ++calls : 0;
+    if (call == 1)
+        atexit(finish); /* before the program's destructors, in which a profiler may write */
+    if (!call || call != victim)
         return false;
     if (signal_number)
         raise(signal_number);

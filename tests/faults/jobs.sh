@@ -24,6 +24,7 @@ declare -A JOBS=(
     # As tables, since fontconfig does not survive a failed allocation.
     [mcgraph]="mcgraph --curve '2 * x' --size x --error x -o out/chart.tsv -x x -y y -k scatter line.tsv"
     [mcgraph_frames]="mcgraph --frames c --panel .file -x .row --curve x -o out/chart.tsv constants.tsv constants.tsv"
+    [mcgraph_picture]="mcgraph -o out/chart.png line.tsv"
     [edgeprob]="edgeprob --thin --skip-existing -O out/maps images"
     [pixlabel]="pixlabel -m hist --areas --potts 1 --skip-existing -O out/maps -o out/table images"
     [pixfeat]="pixfeat -O out/maps gradient:1 photo.jpg plain.ppm scan.tif"
