@@ -75,8 +75,77 @@ test_inputs_are_never_overwritten() {
     [[ ! -e out ]]
 }
 
+test_odd_names() {
+    local name names=('a b' $'tab\t' $'two\nlines' 'été' '-dash' '100%s' '"q",' 'back\slash ')
+    mkdir -- -in
+    for name in "${names[@]}"; do png 3 3 x >"./-in/$name.png"; done
+    pixfeat -O -out row -- -in
+    printf '%s\0' ./-in/* | pixfeat -O 'the list' --files-from - row
+    (cd ./-in && pixfeat -O ../operands row -- *)
+    for name in "${names[@]}"; do [[ -s "./-out/$name.png" && -s "the list/$name.png" && -s "operands/$name.png" ]]; done
+    equal "$(pixscore -- -in -in | cell accuracy value)" 1
+    pixlabel -m hist --areas ./-in | grep -qF '"./-in/""q"",.png"'
+}
+
+test_lists_as_spreadsheets_and_windows_save_them() {
+    folder
+    mv in/10.png 'in/10, "x".png'
+    cp in/2.jpg 'spaced '
+    printf '%s\r' ' in\2.jpg ' ',,' '"in/10, ""x"".png";' '"in\deep"' 'spaced ' >list
+    pixfeat row --files-from list | cmp - <(pixfeat row in in/2.jpg)
+    exits 1 'UTF-16' pixfeat row --files-from <(iconv -t UTF-16 list)
+    equal "$(pixlabel --areas --files-from /dev/null | cut -f 1,2 | xargs)" "file sky"
+}
+
+test_folders_as_people_have_them() {
+    folder
+    pixfeat row in >expected
+    mkdir in/@eaDir in/empty
+    cp in/2.jpg in/@eaDir
+    mv in/2.jpg in/2.JPG
+    mv in/10.png 10.png
+    ln -s ../10.png in/10
+    ln -s .. in/deep/up
+    ln -s nowhere in/link
+    mkfifo in/pipe.png
+    pixfeat row in | cmp - expected
+    exits 1 'in/empty: holds no images' pixfeat row in/empty in
+    cmp stdout expected
+    exits 1 'in/empty: holds no images' pixfeat row in/empty
+    ln -s nowhere in/lost.png
+    ln -s loop in/loop
+    exits 1 'in/lost.png: No such file' pixfeat row in
+    grep -q 'in/loop: Too many levels' stderr
+    cmp stdout expected
+}
+
+test_a_batch_beside_its_inputs_resumes() {
+    mkdir in
+    for i in 1 2 3; do draw 3 3 x >in/$i.pgm; done
+    pixfeat row -O in --shard 1/2 in
+    pixfeat row -O in --skip-existing --shard 2/2 in
+    equal "$(cd in && echo *.png)" "1.png 2.png 3.png"
+    pixfeat row -O in --skip-existing in
+    exits 1 'both be written' pixfeat row -O out --skip-existing in
+}
+
+test_a_page_never_takes_the_name_of_a_file() {
+    png 2 2 0 >a-2.png
+    cat a-2.png a-2.png >a.png
+    exits 1 'a.png and a-2.png would both be written' pixfeat row -O out a.png a-2.png
+}
+
+test_bad_usage() {
+    exits 2 'needs the name of a folder' pixfeat row -O ''
+    exits 2 'not to both' pixfeat row -O a -o b
+    exits 2 'takes one filter' pixfeat row,row -O a
+    exits 1 'Not a directory' pixfeat row -O /dev/null/a < <(png 1 1 0)
+}
+
 test_a_write_error_is_an_error() {
     folder
+    exits 1 '^pixfeat: /dev/full: No space' pixfeat gradient -j 1 -o /dev/full in
+    equal "$(wc -l <stderr)" 1
     exits 1 'No space' pixfeat gradient -o /dev/full in
 }
 

@@ -30,4 +30,34 @@ test_every_listed_filter_runs_on_one_pixel() {
     exits 2 'from 0.3 to 64' pixfeat gradient:100
 }
 
+test_a_large_image_has_no_seams() {
+    draw 40 6 '255 * noise' | pnmtile 1400 6 >wide.pgm
+    printf '1/4 0 -1 2 3\n' >kernel
+    for filter in salience:2,histogram:4 --kernel=kernel; do
+        pixfeat -j 2 --table $filter wide.pgm | awk '$2 >= 80 && $2 < 1320 { print $2 % 40, $3, $4, $5 }' >rows
+        equal "$(wc -l <rows) $(sort -u rows | wc -l)" "7440 240"
+    done
+}
+
+test_only_what_can_be_negative_has_zero_at_grey() {
+    echo 1 >positive
+    echo '1 -1 0' >mixed
+    png 1 1 0 >black.png
+    for filter in smooth gradient --kernel=positive; do equal "$(pixfeat $filter black.png | samples)" 0; done
+    for filter in smooth:1:red laplacian --kernel=mixed; do equal "$(pixfeat $filter black.png | samples)" 128; done
+}
+
+test_bad_filters() {
+    exits 2 'name a filter' pixfeat
+    exits 2 "did you mean 'gradient'" pixfeat gradeint
+    exits 2 'list shows them' pixfeat photo.jpg
+    exits 2 'takes no angle' pixfeat gradient:2:90
+    exits 2 'takes no scale' pixfeat row:2
+    exits 2 'takes one channel' pixfeat smooth:2:colour
+    exits 2 "'green' is no angle" pixfeat smooth:2:green
+    exits 2 'scale comes first' pixfeat smooth:red
+    exits 2 'too long' pixfeat "smooth:1.$(printf '%060d' 0)"
+    exits 2 'limit of 1024' pixfeat "gabor:$(seq -s / 40):$(seq -s / 40)"
+}
+
 run_tests "$@"

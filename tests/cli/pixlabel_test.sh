@@ -78,4 +78,19 @@ test_edges_are_the_last_class() {
     near "$(column edge areas)" 0.0208 0.002
 }
 
+test_the_probability_of_an_edge_and_sixteen_bits() {
+    two_greys
+    pixlabel -m m --edge-model hist --prob edge --depth 16 a.png | cmp - <(edgeprob -m hist --depth 16 a.png)
+    png 48 48 'x < 24 ? 20 : 230' | pixlabel -m m --edges --overlay | samples | paste - - - >colours
+    near "$(grep -c $'255\t0\t255' colours)" 48 4
+    exits 2 'list shows them' pixlabel -m m --prob 2 a.png
+}
+
+test_resuming_needs_label_maps() {
+    two_greys
+    mkdir out
+    cp a.png out
+    exits 1 'out/a.png: is no label map' pixlabel -m m --areas -O out --skip-existing a.png
+}
+
 run_tests "$@"

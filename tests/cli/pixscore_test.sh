@@ -53,4 +53,41 @@ test_edges() {
     exits 1 'light lines on black' pixscore --edges thick.png <(png 200 200 '(x != 50) * 255')
 }
 
+test_edge_maps_and_drawings_of_every_kind() {
+    draw 30 30 'x == 9' >line.pgm
+    png 30 30 '(x == 9) * 255' >line.png
+    png 30 30 '(x == 9) * 65535' 65535 >deep.png
+    paint line.pgm '0 0 0' '255 255 250' | tee rgb.ppm | pnmtopng >palette.png
+    draw 30 30 255 | pamstack -quiet -tupletype GRAYSCALE_ALPHA - <(pngtopam line.png) | pamtopng >clear.png
+    for file in deep.png rgb.ppm palette.png clear.png; do
+        equal "$(pixscore --edges -t 3 --curve $file line.png | column f | xargs)" "1 1 1"
+        equal "$(pixscore --edges -t 3 --curve line.png $file | column f | xargs)" "1 1 1"
+    done
+    exits 1 'is a map of labels' pixscore --edges "$ROOT/tests/released/map.png" line.png
+    exits 1 'marks no pixel' pixscore --edges line.png <(png 30 30 0)
+}
+
+test_stacks_are_matched_page_by_page() {
+    for i in 0 1 2; do draw 4 1 "x > $i"; done >stack.pgm
+    pamtotiff -quiet -output=stack.tif stack.pgm
+    for i in 0 1 1; do png 4 1 "x > $i"; done >stack.png
+    equal "$(pixscore stack.tif stack.pgm | cell accuracy value)" 1
+    near "$(pixscore -j 2 stack.png stack.tif | cell accuracy value)" 0.916667 1e-6
+    png 4 1 0 >one.png
+    exits 1 'holds 3 images, but one.png holds 1' pixscore stack.png one.png
+    exits 1 'several images where one is needed' pixscore one.png stack.png
+}
+
+test_files_that_cannot_be_paired() {
+    mkdir results truth
+    png 4 1 'x % 2' | tee truth/a.png results/b.png >results/b-x.png
+    exits 1 'holds no truth for results' pixscore results truth
+    exits 1 'no name to match' pixscore - truth <truth/a.png
+    cp truth/a.png results
+    exits 0 'without truth are left out: 2' pixscore results truth
+    cp truth/a.png results/a.jpg
+    exits 1 'have one stem' pixscore results truth
+    exits 2 'neither a value' pixscore --ignore x truth truth
+}
+
 run_tests "$@"

@@ -24,8 +24,8 @@ test_models_give_what_they_gave() {
 }
 
 test_models_can_be_trained_further() {
-    pixtrain -s 1 --from "$OLD/labels-net.model" --steps 2 -o net "$OLD/photo.png" "$OLD/map.png"
-    pixtrain -s 1 --from "$OLD/labels-boost.model" --rounds 1 --filters row -o boost "$OLD/photo.png" "$OLD/map.png"
+    pixtrain -q -s 1 --from "$OLD/labels-net.model" --steps 2 -o net "$OLD/photo.png" "$OLD/map.png"
+    pixtrain -q -s 1 --from "$OLD/labels-boost.model" --rounds 1 --filters row -o boost "$OLD/photo.png" "$OLD/map.png"
     for model in net boost; do
         holds "$(pixlabel -m $model "$OLD/photo.png" | pixscore - "$OLD/map.png" | cell accuracy value) > 0.7"
     done

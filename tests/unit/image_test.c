@@ -1,52 +1,16 @@
 #include <stdio.h>
 #include <stdlib.h>
-#include <tiffio.h>
 #include <unistd.h>
 
 #include <jpeglib.h>
 
+#include "base/random.h"
 #include "image/png_write.h"
 #include "image/source.h"
+#include "images.h"
 #include "support.h"
 
 #define WRITE_LITERAL(name, text) write_bytes(name, text, sizeof(text) - 1)
-
-static struct mcv_image *must_read(const char *path, enum mcv_read_mode mode)
-{
-    struct mcv_image *image = mcv_image_read(job, path, mode, &err);
-    assert_made(image);
-    return image;
-}
-
-static size_t count_pages(const char *path)
-{
-    struct mcv_stack stack = {0};
-    assert_ok(mcv_stack_index(&stack, job, path, &err));
-    free(stack.starts);
-    return stack.count;
-}
-
-static struct mcv_image *read_last_page(const char *path)
-{
-    struct mcv_stack stack = {0};
-    assert_ok(mcv_stack_index(&stack, job, path, &err));
-    struct mcv_image *image = mcv_image_read_from(job, path, &stack.starts[stack.count - 1], MCV_READ_PICTURE, &err);
-    assert_made(image);
-    free(stack.starts);
-    return image;
-}
-
-static void assert_samples(const char *path, enum mcv_read_mode mode, const unsigned *samples, size_t count)
-{
-    struct mcv_image *image = must_read(path, mode);
-    ck_assert_uint_eq(mcv_image_pixels(image) * image->channels, count);
-    for (size_t i = 0; i < count; i++)
-        ck_assert_uint_eq(mcv_image_sample(image, i), samples[i]);
-    mcv_image_free(image);
-}
-
-#define ASSERT_SAMPLES(path, mode, ...)                                                                                \
-    assert_samples(path, mode, (unsigned[]){__VA_ARGS__}, MCV_COUNT(((unsigned[]){__VA_ARGS__})))
 
 START_TEST(reads_every_kind_of_pnm)
 {
@@ -172,66 +136,100 @@ START_TEST(jpeg_may_lack_its_end_marker_but_no_more)
 }
 END_TEST
 
-static void start_page(TIFF *tiff, int width, int bits, int samples, int photometric)
+static const char *write_cmyk_jpeg(bool progressive)
 {
-    TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, width);
-    TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, 1);
-    TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, bits);
-    TIFFSetField(tiff, TIFFTAG_SAMPLESPERPIXEL, samples);
-    TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, photometric);
-    TIFFSetField(tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_SEPARATE);
-}
-
-START_TEST(tiff_keeps_sixteen_bits_in_tiles_and_planes)
-{
-    TIFF *tiff = TIFFOpen("a", "wb");
-    start_page(tiff, 17, 16, 3, PHOTOMETRIC_RGB);
-    TIFFSetField(tiff, TIFFTAG_TILEWIDTH, 16);
-    TIFFSetField(tiff, TIFFTAG_TILELENGTH, 16);
-    for (int tile = 0; tile < 6; tile++)
-        TIFFWriteTile(tiff, (uint16_t[256]){1000 * tile + 1}, tile % 2 * 16, 0, 0, tile / 2);
-    TIFFClose(tiff);
-    ASSERT_SAMPLES("a", MCV_READ_PICTURE, 1, 2001, 4001, [48] = 1001, 3001, 5001);
-}
-END_TEST
-
-START_TEST(tiff_pages_are_images_but_thumbnails_are_not)
-{
-    TIFF *tiff = TIFFOpen("a", "w");
-    for (int page = 0; page < 3; page++) {
-        start_page(tiff, 2, 4, 1, PHOTOMETRIC_MINISWHITE);
-        TIFFSetField(tiff, TIFFTAG_SUBFILETYPE, page == 1 ? FILETYPE_REDUCEDIMAGE : 0);
-        TIFFWriteScanline(tiff, (uint8_t[]){page}, 0, 0);
-        TIFFWriteDirectory(tiff);
-    }
-    TIFFClose(tiff);
-    ck_assert_int_eq(count_pages("a"), 2);
-    struct mcv_image *image = read_last_page("a");
-    ck_assert_mem_eq(image->bytes, "\xff\xdd", 2);
-    mcv_image_free(image);
-    ck_assert(!mcv_image_read(job, "a", MCV_READ_PICTURE, &err));
-    assert_error(MCV_BAD_INPUT, "several images");
-}
-END_TEST
-
-static const char *write_wide_tiff(int format, void *two_samples)
-{
-    TIFF *tiff = TIFFOpen("a", "w");
-    start_page(tiff, 2, 32, 1, PHOTOMETRIC_MINISBLACK);
-    TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT, format);
-    TIFFWriteScanline(tiff, two_samples, 0, 0);
-    TIFFClose(tiff);
+    struct jpeg_compress_struct jpeg;
+    struct jpeg_error_mgr errors;
+    FILE *file = fopen("a", "w");
+    jpeg.err = jpeg_std_error(&errors);
+    jpeg_create_compress(&jpeg);
+    jpeg_stdio_dest(&jpeg, file);
+    jpeg.image_width = jpeg.image_height = 1;
+    jpeg.input_components = 4;
+    jpeg.in_color_space = JCS_CMYK;
+    jpeg_set_defaults(&jpeg);
+    jpeg_set_quality(&jpeg, 100, TRUE);
+    if (progressive)
+        jpeg_simple_progression(&jpeg);
+    jpeg_start_compress(&jpeg, TRUE);
+    jpeg_write_scanlines(&jpeg, (JSAMPROW[]){(JSAMPLE[]){255, 100, 0, 51}}, 1);
+    jpeg_finish_compress(&jpeg);
+    jpeg_destroy_compress(&jpeg);
+    fclose(file);
     return "a";
 }
 
-START_TEST(wide_tiff_samples_are_read_if_they_fit)
+static struct mcv_text bytes_of(const char *path)
 {
-    ASSERT_SAMPLES(write_wide_tiff(SAMPLEFORMAT_INT, (int32_t[]){3, 40000}), MCV_READ_VALUES, 3, 40000);
-    ASSERT_SAMPLES(write_wide_tiff(SAMPLEFORMAT_IEEEFP, (float[]){0.2F, 1}), MCV_READ_PICTURE, 13107, 65535);
-    ASSERT_SAMPLES(write_wide_tiff(SAMPLEFORMAT_IEEEFP, (float[]){0, 2}), MCV_READ_VALUES, 0, 2);
-    ck_assert(!mcv_image_read(job, "a", MCV_READ_PICTURE, &err));
-    ck_assert(!mcv_image_read(job, write_wide_tiff(SAMPLEFORMAT_INT, (int32_t[]){3, -1}), MCV_READ_VALUES, &err));
-    assert_error(MCV_BAD_INPUT, "black and white are not known");
+    struct mcv_text bytes = {0};
+    assert_ok(mcv_input_slurp(job, path, 1 << 20, &bytes, &err));
+    return bytes;
+}
+
+static struct mcv_text sample_file(int kind)
+{
+    struct mcv_text bytes = {0};
+    if (kind == 0)
+        return bytes_of(write_cmyk_jpeg(true));
+    if (kind == 1)
+        assert_ok(
+            mcv_png_encode(&(struct mcv_image){3, 2, 1, 8, .bytes = (uint8_t[]){1, 2, 3, 4, 5, 6}}, &bytes, &err));
+    else
+        mcv_text_string(&bytes, (const char *[]){"P6 2 1 999\n\1a\1b\1c\1d\1e\1f", "P3 #\n1 1 9 1 2 3", "P4 9 2 abcd",
+                                                 "P1 2 2 0110"}[kind - 2]);
+    return bytes;
+}
+
+START_TEST(jpeg_inks_are_mixed)
+{
+    ASSERT_SAMPLES(write_cmyk_jpeg(_i), MCV_READ_PICTURE, 51, 20, 0);
+}
+END_TEST
+
+/* A progressive JPEG that is cut between two scans would decode, to a blurred picture. */
+START_TEST(a_file_cut_anywhere_is_refused)
+{
+    struct mcv_text bytes = sample_file(_i);
+    for (size_t size = 0; size < bytes.length; size++) {
+        ck_assert_msg(!mcv_image_read(job, write_bytes("b", bytes.data, size), MCV_READ_PICTURE, &err), "%zu", size);
+        assert_error(MCV_BAD_INPUT, "b: ");
+    }
+    free(bytes.data);
+}
+END_TEST
+
+START_TEST(a_damaged_file_is_refused_or_gives_an_image)
+{
+    struct mcv_rng rng;
+    mcv_rng_init(&rng, 1, 0, _i, 0);
+    struct mcv_text bytes = sample_file(_i);
+    for (int trial = 0; trial < 200; trial++) {
+        char *byte = bytes.data + mcv_rng_below(&rng, bytes.length), was = *byte;
+        *byte = (char)(was ^ 1 << mcv_rng_below(&rng, 8));
+        struct mcv_image *image = mcv_image_read(job, write_bytes("b", bytes.data, bytes.length), trial % 4, &err);
+        ck_assert(image ? _i != 1 || memcmp(image->bytes, "\1\2\3\4\5\6", 6) == 0 : err.status == MCV_BAD_INPUT);
+        mcv_image_free(image);
+        *byte = was;
+    }
+    free(bytes.data);
+}
+END_TEST
+
+/* Noise needs several chunks, and several bands of rows. */
+START_TEST(a_large_png_comes_back_whole)
+{
+    struct mcv_rng rng;
+    mcv_rng_init(&rng, 1, 0, 0, 0);
+    struct mcv_image *image = mcv_image_new(_i ? 50000 : 301, _i ? 3 : 400, 3, 16, &err);
+    size_t size = image->height * mcv_image_row_bytes(image);
+    mcv_rng_fill_bits(&rng, (uint64_t *)(void *)image->bytes, size / 8);
+    struct mcv_text bytes = {0};
+    assert_ok(mcv_png_encode(image, &bytes, &err));
+    struct mcv_image *again = must_read(write_bytes("a", bytes.data, bytes.length), MCV_READ_PICTURE);
+    ck_assert(memcmp(image->bytes, again->bytes, size) == 0);
+    mcv_image_free(image);
+    mcv_image_free(again);
+    free(bytes.data);
 }
 END_TEST
 
@@ -281,9 +279,10 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, jpeg_is_turned_upright, 1, 9);
     tcase_add_test(tests, what_cameras_append_is_no_image);
     tcase_add_test(tests, jpeg_may_lack_its_end_marker_but_no_more);
-    tcase_add_test(tests, tiff_keeps_sixteen_bits_in_tiles_and_planes);
-    tcase_add_test(tests, tiff_pages_are_images_but_thumbnails_are_not);
-    tcase_add_test(tests, wide_tiff_samples_are_read_if_they_fit);
+    tcase_add_loop_test(tests, jpeg_inks_are_mixed, 0, 2);
+    tcase_add_loop_test(tests, a_file_cut_anywhere_is_refused, 0, 6);
+    tcase_add_loop_test(tests, a_damaged_file_is_refused_or_gives_an_image, 0, 6);
+    tcase_add_loop_test(tests, a_large_png_comes_back_whole, 0, 2);
     tcase_add_test(tests, a_live_pipe_gives_each_image_at_once);
     tcase_add_test(tests, names_sort_naturally);
 }

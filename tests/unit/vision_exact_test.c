@@ -1,4 +1,5 @@
-/* The matcher and the Potts model against exhaustive enumeration, and calibration against a known law. */
+/* The matcher and the Potts model against exhaustive enumeration, thinning against its rule, and calibration against a
+ * known law. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -7,6 +8,7 @@
 #include "vision/lookup.h"
 #include "vision/matching.h"
 #include "vision/potts.h"
+#include "vision/skeleton.h"
 #include "vision/train.h"
 
 enum { DETECTIONS = 7, DRAWN = 5, PAIR_WORTH = 1000 };
@@ -60,6 +62,50 @@ START_TEST(matching_stays_best_as_detections_come_and_go)
         }
         mcv_matching_free(matching);
     }
+}
+END_TEST
+
+enum { SHEET_WIDTH = 130, SHEET_HEIGHT = 24 };
+
+/* Guo and Hall's conditions, on the neighbours anticlockwise from the east, or in the second pass from the west. */
+static bool is_removable(bool sheet[][SHEET_WIDTH + 2], int x, int y, int pass)
+{
+    static const int across[] = {1, 1, 0, -1, -1, -1, 0, 1};
+    int p[9], pieces = 0, arms[2] = {0};
+    for (int i = 0; i < 9; i++)
+        p[i] = sheet[y + across[(i + 4 * pass + 2) % 8]][x + across[(i + 4 * pass) % 8]];
+    for (int i = 0; i < 8; i++) {
+        pieces += i % 2 == 0 && !p[i] && (p[i + 1] || p[i + 2]);
+        arms[i % 2] += p[i] || p[i + 1];
+    }
+    int fewest = MCV_MIN(arms[0], arms[1]);
+    return pieces == 1 && fewest >= 2 && fewest <= 3 && !(p[0] && (p[1] || p[2] || !p[7]));
+}
+
+START_TEST(thinning_follows_the_rule_pixel_by_pixel)
+{
+    struct mcv_rng rng;
+    struct mcv_skeleton skeleton;
+    bool sheet[SHEET_HEIGHT + 2][SHEET_WIDTH + 2] = {0}, before[SHEET_HEIGHT + 2][SHEET_WIDTH + 2];
+    mcv_rng_init(&rng, 1, 0, _i, 0);
+    assert_ok(mcv_skeleton_start(&skeleton, SHEET_WIDTH, SHEET_HEIGHT, &err));
+    for (int y = 0; y < SHEET_HEIGHT; y++)
+        for (int x = 0; x < SHEET_WIDTH; x++)
+            if ((sheet[y + 1][x + 1] = mcv_rng_uniform(&rng) > pow(0.2, _i) / 2))
+                mcv_set_bit(skeleton.words, mcv_skeleton_place(&skeleton, x, y));
+    mcv_skeleton_pare(&skeleton);
+    for (int pass = 0; pass < 2 * SHEET_HEIGHT; pass++) {
+        memcpy(before, sheet, sizeof sheet);
+        for (int y = 1; y <= SHEET_HEIGHT; y++)
+            for (int x = 1; x <= SHEET_WIDTH; x++)
+                sheet[y][x] = sheet[y][x] && !is_removable(before, x, y, pass % 2);
+    }
+    int wrong = 0;
+    for (int y = 0; y < SHEET_HEIGHT; y++)
+        for (int x = 0; x < SHEET_WIDTH; x++)
+            wrong += (skeleton.words[y * skeleton.pitch + x / 64] >> x % 64 & 1) != sheet[y + 1][x + 1];
+    ck_assert_int_eq(wrong, 0);
+    mcv_skeleton_release(&skeleton);
 }
 END_TEST
 
@@ -149,6 +195,28 @@ START_TEST(no_row_or_column_improves_the_smoothed_map)
 }
 END_TEST
 
+/* Twenty classes take several vectors. One pixel prefers class 3 a little, and all the others class 17. */
+START_TEST(many_classes_are_smoothed_and_drawn)
+{
+    enum { MANY = 20, SIDE = 5 };
+    uint16_t costs[SIDE * SIDE * MANY + PITCH];
+    uint8_t labels[SIDE * SIDE];
+    struct mcv_potts potts = {SIDE, SIDE, MANY, 0.5, costs, labels};
+    for (int y = 0; y < SIDE; y++) {
+        float scores[MANY][PITCH] = {[17] = {20, 20, 20, 20, 20}};
+        scores[3][2] = y == 2 ? 21 : 0;
+        mcv_potts_take_row(&potts, &(struct mcv_score_row){0, y, SIDE, MANY, scores[0], PITCH});
+    }
+    ck_assert_int_eq(labels[12], 3);
+    assert_ok(mcv_potts_smooth(&potts, 1, &err));
+    ck_assert_int_eq(labels[12], 17);
+    int threes = 0;
+    for (int sweep = 0; sweep < 4000 && !mcv_potts_sweep(&potts, 1, 1, 2, sweep, 1, &err); sweep++)
+        threes += labels[12] == 3;
+    ck_assert_double_eq_tol(threes / 4000.0, 1 / (1 + exp(4 * 0.5 - 1)), 0.025);
+}
+END_TEST
+
 /* A pixel of grey g is an edge with probability g^2. Boosting, with its class weights, starts far from that. */
 START_TEST(edge_models_are_calibrated)
 {
@@ -185,6 +253,8 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, matching_stays_best_as_detections_come_and_go);
+    tcase_add_loop_test(tests, thinning_follows_the_rule_pixel_by_pixel, 0, 5);
+    tcase_add_test(tests, many_classes_are_smoothed_and_drawn);
     tcase_add_test(tests, gibbs_draws_follow_the_posterior);
     tcase_add_test(tests, no_row_or_column_improves_the_smoothed_map);
     tcase_add_loop_test(tests, edge_models_are_calibrated, 0, 2);
