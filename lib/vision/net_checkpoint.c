@@ -9,7 +9,7 @@
 #include "base/memory.h"
 #include "vision/bytes.h"
 
-enum { FORMAT = 1, MAX_BYTES = 1 << 30 };
+enum { FORMAT = 2, MAX_BYTES = 1 << 30 };
 static const char MAGIC[16] = "mcv checkpoint\n";
 
 struct header {
@@ -58,7 +58,7 @@ static int restore(struct mcv_job *job, struct mcv_checkpoint *checkpoint, const
                         checkpoint->path);
     if (header.format != FORMAT || header.sum != sum_of(header, file))
         return mcv_fail(err, MCV_BAD_INPUT, "%s: the checkpoint is %s; remove it to start again", checkpoint->path,
-                        header.format > FORMAT ? "of a newer format" : "damaged");
+                        header.format != FORMAT ? "of another release" : "damaged");
     if (header.fingerprint != checkpoint->fingerprint || file->length != file_size(checkpoint) ||
         (header.seed != checkpoint->seed && !any_seed))
         return mcv_fail(err, MCV_BAD_INPUT,

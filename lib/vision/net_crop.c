@@ -5,79 +5,63 @@
 
 #include "base/memory.h"
 #include "vision/net_input.h"
+#include "vision/net_placement.h"
+#include "vision/net_regions.h"
 #include "vision/net_relight.h"
 
-enum { BLUR_RADIUS = 3, BLUR_TAPS = 2 * BLUR_RADIUS + 1 };
+enum { BLUR_RADIUS = 3, BLUR_TAPS = 2 * BLUR_RADIUS + 1, OUTLINE = 2, MARGIN = BLUR_RADIUS + OUTLINE };
 
-/* Pixel (x, y) of a crop shows the point origin + x across + y down of a picture, whose pixels have whole coordinates.
- */
-struct placement {
-    const struct mcv_example *example;
-    float origin[2], across[2], down[2];
+/* What lies on a crop: one picture and, where the mask is 1, regions of a second. */
+struct collage {
+    struct mcv_placement layers[2];
+    const uint8_t *mask; /* at pixel (0, 0); it goes on for MARGIN pixels beyond the crop */
+    ptrdiff_t stride;
 };
 
-/* Along one axis: the crop's centre, such that it holds the anchor and as little as it can from beyond the border. */
-static double choose_centre(uint32_t anchor, double span, int size, struct mcv_rng *rng)
+static inline const struct mcv_placement *layer_at(const struct collage *collage, int x, int y)
 {
-    double centre = anchor + 0.9 * span * (mcv_rng_uniform(rng) - 0.5);
-    double near = (span - 1) / 2, far = size - 1 - near;
-    return fmin(fmax(centre, fmin(near, far)), fmax(near, far));
+    return &collage->layers[collage->mask[y * collage->stride + x]];
 }
 
-static struct placement place(const struct mcv_net_cropper *cropper, struct mcv_rng *rng)
+int mcv_net_cropper_prepare(struct mcv_net_cropper *cropper, struct mcv_pool *pool, struct mcv_error *err)
 {
-    const struct mcv_net_plan *plan = cropper->plan;
-    const struct mcv_net_variation *variation = &plan->variation;
-    struct mcv_anchor anchor = mcv_survey_draw(cropper->survey, plan->class_power, rng);
-    const struct mcv_example *example = &cropper->data->examples[anchor.example];
-
-    /* Interpolation softens a picture, so some crops keep to whole pixels. */
-    bool exact = mcv_rng_uniform(rng) < 0.25, turned = mcv_rng_uniform(rng) < variation->turned;
-    double angle = mcv_rng_within(rng, turned ? M_PI : 0.12), step = 1, stretch = 1;
-    if (exact) {
-        angle = round(angle / M_PI_2) * M_PI_2;
-    } else {
-        step = pow(variation->zoom, mcv_rng_within(rng, 1));
-        stretch = pow(variation->zoom, mcv_rng_within(rng, 0.3));
+    const struct mcv_dataset *data = cropper->data;
+    if (!(cropper->regions = mcv_pool_alloc(pool, data->count, sizeof *cropper->regions, err)))
+        return -1;
+    for (size_t i = 0; i < data->count; i++) {
+        const struct mcv_example *example = &data->examples[i];
+        cropper->regions[i] = data->task == MCV_EDGES ? mcv_net_regions(example, pool, err) : example->truth;
+        if (!cropper->regions[i])
+            return -1;
     }
-    double step_x = step * stretch, step_y = step / stretch;
-    double centre[] = {choose_centre(anchor.x, step_x * plan->crop_width, example->picture.width, rng),
-                       choose_centre(anchor.y, step_y * plan->crop_height, example->picture.height, rng)};
-    if (variation->mirrored && mcv_rng_below(rng, 2))
-        step_x = -step_x;
-    struct placement p = {example, .across = {(float)(step_x * cos(angle)), (float)(step_x * sin(angle))},
-                          .down = {(float)(-step_y * sin(angle)), (float)(step_y * cos(angle))}};
-    for (int axis = 0; axis < 2; axis++) {
-        double origin =
-            centre[axis] - (plan->crop_width - 1) / 2.0 * p.across[axis] - (plan->crop_height - 1) / 2.0 * p.down[axis];
-        p.origin[axis] = (float)(exact ? round(origin) : origin);
+    return 0;
+}
+
+static struct mcv_placement place(const struct mcv_net_cropper *cropper, struct mcv_rng *rng)
+{
+    struct mcv_anchor anchor = mcv_survey_draw(cropper->survey, cropper->plan->class_power, rng);
+    return mcv_place_crop(cropper->plan, &cropper->data->examples[anchor.example], anchor.x, anchor.y, rng);
+}
+
+/* Half of the second picture's regions are pasted (Olsson et al. 2021), so that a net cannot know a thing by its
+ * surroundings alone. */
+static struct collage compose(const struct mcv_net_cropper *cropper, uint8_t *mask, struct mcv_rng *rng)
+{
+    const int width = cropper->plan->crop_width, height = cropper->plan->crop_height, stride = width + 2 * MARGIN;
+    struct collage collage = {{place(cropper, rng)}, mask + MARGIN * stride + MARGIN, stride};
+    if (mcv_rng_uniform(rng) >= cropper->plan->variation.pasted) {
+        memset(mask, 0, (size_t)stride * (height + 2 * MARGIN));
+        return collage;
     }
-    return p;
-}
-
-/* Beyond its border, a picture goes on as its reflection. */
-static inline float reflect(float at, int size)
-{
-    float last = (float)(size - 1);
-    if (at >= 0 && at <= last)
-        return at;
-    return size == 1 ? 0 : last - fabsf(fmodf(fabsf(at), 2 * last) - last);
-}
-
-/* A point among four pixels of a picture. */
-struct spot {
-    size_t pixel, right, below; /* the top left one, and the steps to the others */
-    float x, y;                 /* from 0 to 1 */
-};
-
-static inline struct spot spot_at(const struct placement *p, int x, int y)
-{
-    const int width = p->example->picture.width, height = p->example->picture.height;
-    float u = reflect(p->origin[0] + (float)y * p->down[0] + (float)x * p->across[0], width);
-    float v = reflect(p->origin[1] + (float)y * p->down[1] + (float)x * p->across[1], height);
-    int left = (int)u, top = (int)v;
-    return (struct spot){(size_t)top * width + left, left + 1 < width, top + 1 < height ? width : 0, u - (float)left,
-                         v - (float)top};
+    const struct mcv_placement top = collage.layers[1] = place(cropper, rng);
+    const uint8_t *regions = cropper->regions[top.example - cropper->data->examples];
+    const uint64_t chosen = mcv_rng_bits(rng);
+    for (int y = -MARGIN; y < height + MARGIN; y++)
+        for (int x = -MARGIN; x < width + MARGIN; x++) {
+            int region = regions[mcv_nearest_pixel(mcv_spot_at(&top, x, y))];
+            *mask++ = region != MCV_UNLABELLED && chosen >> region % 64 & 1;
+        }
+    return collage;
 }
 
 #define INTERPOLATE(read, spot)                                                                                        \
@@ -85,24 +69,25 @@ static inline struct spot spot_at(const struct placement *p, int x, int y)
      (spot).y * ((1 - (spot).x) * read((spot).pixel + (spot).below) +                                                  \
                  (spot).x * read((spot).pixel + (spot).below + (spot).right)))
 
-static void sample_colours(const struct placement *p, int width, int height, mcv_colour *colours)
+static void sample_colours(const struct collage *collage, int width, int height, mcv_colour *colours)
 {
-    const uint16_t *rgb = p->example->picture.rgb;
 #define COLOUR(i) __builtin_convertvector((whole_colour){rgb[3 * (i)], rgb[3 * (i) + 1], rgb[3 * (i) + 2]}, mcv_colour)
     typedef int32_t whole_colour __attribute__((vector_size(sizeof(mcv_colour))));
     for (int y = -1; y < height - 1; y++)
         for (int x = -1; x < width - 1; x++) {
-            struct spot spot = spot_at(p, x, y);
+            const struct mcv_placement *p = layer_at(collage, x, y);
+            const uint16_t *rgb = p->example->picture.rgb;
+            struct mcv_spot spot = mcv_spot_at(p, x, y);
             *colours++ = INTERPOLATE(COLOUR, spot) * (1.0F / UINT16_MAX);
         }
 }
 
-static void fill_input(const struct mcv_net *net, const struct placement *p, const mcv_colour *colours,
+static void fill_input(const struct mcv_net *net, const struct collage *collage, const mcv_colour *colours,
                        const struct mcv_tensor *input)
 {
     const mcv_colour mean = {net->mean[0], net->mean[1], net->mean[2]},
                      gain = {net->gain[0], net->gain[1], net->gain[2]};
-    const int channels = input->channels, height = p->example->picture.height;
+    const int channels = input->channels;
     const bool sees_row = net->shape.sees_row;
     float *to = input->data;
     for (int y = -1; y < input->height - 1; y++)
@@ -113,21 +98,22 @@ static void fill_input(const struct mcv_net *net, const struct placement *p, con
                 to[1] = standard[1];
                 to[2] = standard[2];
             }
-            if (sees_row)
-                to[channels - 1] =
-                    mcv_net_row_input(p->origin[1] + (float)y * p->down[1] + (float)x * p->across[1] + 0.5F, height);
+            if (sees_row) {
+                const struct mcv_placement *p = layer_at(collage, x, y);
+                to[channels - 1] = mcv_net_row_input(mcv_place_along(p, 1, x, y) + 0.5F, p->example->picture.height);
+            }
         }
 }
 
-static void fill_label_targets(const struct mcv_net_plan *plan, const struct placement *p, size_t stride,
+static void fill_label_targets(const struct mcv_net_plan *plan, const struct collage *collage, size_t stride,
                                float *targets)
 {
     const int halvings = plan->shape.cell / 2;
     for (int y = 0; y < plan->crop_height; y++) {
         float *row = targets + (y >> halvings) * stride * plan->shape.classes;
         for (int x = 0; x < plan->crop_width; x++) {
-            struct spot spot = spot_at(p, x, y);
-            int k = p->example->truth[spot.pixel + (spot.x > 0.5F) * spot.right + (spot.y > 0.5F) * spot.below];
+            const struct mcv_placement *p = layer_at(collage, x, y);
+            int k = p->example->truth[mcv_nearest_pixel(mcv_spot_at(p, x, y))];
             if (k != MCV_UNLABELLED)
                 row[k * stride + (x >> halvings)] += plan->class_weights[k];
         }
@@ -146,9 +132,20 @@ static void blur(const float *taps, const float *from, size_t step, size_t count
     }
 }
 
+/* A pasted region brings the lines round it, and an enlarged line is wider but should count no more. */
+static inline float share_drawn(const struct collage *collage, int x, int y)
+{
+    const uint8_t *mask = collage->mask + y * collage->stride + x;
+    const ptrdiff_t rows = OUTLINE * collage->stride;
+    const struct mcv_placement *p = &collage->layers[*mask | mask[-OUTLINE] | mask[OUTLINE] | mask[-rows] | mask[rows]];
+    const struct mcv_spot spot = mcv_spot_at(p, x, y);
+#define MARKED(i) (float)p->example->truth[i]
+    return p->step * (1.0F / UINT8_MAX) * INTERPOLATE(MARKED, spot);
+}
+
 /* People draw one boundary a pixel or two apart, so their drawings are blurred. */
-static void fill_edge_targets(const struct mcv_net_plan *plan, const struct placement *p, size_t stride, float *targets,
-                              float *scratch)
+static void fill_edge_targets(const struct mcv_net_plan *plan, const struct collage *collage, size_t stride,
+                              float *targets, float *scratch)
 {
     const float sigma = 0.8F;
     const int width = plan->crop_width + 2 * BLUR_RADIUS, height = plan->crop_height + 2 * BLUR_RADIUS;
@@ -157,14 +154,9 @@ static void fill_edge_targets(const struct mcv_net_plan *plan, const struct plac
         total += taps[t] = expf(-0.5F * powf((float)(t - BLUR_RADIUS) / sigma, 2));
     for (int t = 0; t < BLUR_TAPS; t++)
         taps[t] /= total;
-    /* An enlarged line is wider, but should count no more. */
-    const float scale = sqrtf(fabsf(p->across[0] * p->down[1] - p->across[1] * p->down[0])) / UINT8_MAX;
-#define MARKED(i) (float)p->example->truth[i]
     for (int y = 0; y < height; y++)
-        for (int x = 0; x < width; x++) {
-            struct spot spot = spot_at(p, x - BLUR_RADIUS, y - BLUR_RADIUS);
-            drawn[y * width + x] = scale * INTERPOLATE(MARKED, spot);
-        }
+        for (int x = 0; x < width; x++)
+            drawn[y * width + x] = share_drawn(collage, x - BLUR_RADIUS, y - BLUR_RADIUS);
     for (int y = 0; y < plan->crop_height; y++, targets += 2 * stride) {
         blur(taps, drawn + y * width, width, width, line);
         blur(taps, line, 1, plan->crop_width, targets);
@@ -176,35 +168,36 @@ static void fill_edge_targets(const struct mcv_net_plan *plan, const struct plac
     }
 }
 
-size_t mcv_net_target_count(const struct mcv_net_plan *plan, const struct mcv_net_pass *pass)
+static size_t colour_floats(const struct mcv_net_plan *plan)
 {
-    return pass->row_stride * plan->shape.classes * (plan->crop_height / plan->shape.cell);
+    return sizeof(mcv_colour) / sizeof(float) * (plan->crop_width + 2) * (plan->crop_height + 2);
 }
 
 size_t mcv_net_crop_scratch(const struct mcv_net_plan *plan)
 {
-    return sizeof(mcv_colour) / sizeof(float) * (plan->crop_width + 2) * (plan->crop_height + 2);
+    size_t mask_bytes = (size_t)(plan->crop_width + 2 * MARGIN) * (plan->crop_height + 2 * MARGIN);
+    return colour_floats(plan) + mask_bytes / sizeof(float) + 1;
 }
 
 double mcv_net_crop(const struct mcv_net_cropper *cropper, struct mcv_rng *rng, struct mcv_net_pass *pass,
                     float *targets, float *scratch)
 {
     const struct mcv_net_plan *plan = cropper->plan;
-    const struct placement placement = place(cropper, rng);
+    const struct collage collage = compose(cropper, (uint8_t *)(scratch + colour_floats(plan)), rng);
     const struct mcv_crop_colours colours = {(mcv_colour *)scratch, pass->input.width, pass->input.height};
-    sample_colours(&placement, colours.width, colours.height, colours.pixels);
+    sample_colours(&collage, colours.width, colours.height, colours.pixels);
     if (plan->variation.photograph)
         mcv_relight_photograph(&colours, plan->shape.colours == 1, rng);
     else
         mcv_relight_slightly(&colours, cropper->survey->mean[1], cropper->survey->sd[1], rng);
-    fill_input(pass->net, &placement, colours.pixels, &pass->input);
+    fill_input(pass->net, &collage, colours.pixels, &pass->input);
 
-    const size_t count = mcv_net_target_count(plan, pass);
+    const size_t count = mcv_net_target_count(pass);
     memset(targets, 0, count * sizeof *targets);
     if (cropper->data->task == MCV_EDGES)
-        fill_edge_targets(plan, &placement, pass->row_stride, targets, scratch);
+        fill_edge_targets(plan, &collage, pass->row_stride, targets, scratch);
     else
-        fill_label_targets(plan, &placement, pass->row_stride, targets);
+        fill_label_targets(plan, &collage, pass->row_stride, targets);
     float sum = 0;
 #pragma omp simd reduction(+ : sum)
     for (size_t i = 0; i < count; i++)

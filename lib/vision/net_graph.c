@@ -101,6 +101,10 @@ void mcv_net_lay_out(struct mcv_net *net, const struct mcv_net_shape *shape)
         append_residuals(net, l, shape->level[l].up);
     }
     append(net, MCV_LAYER_POINT, top, (int)mcv_round_up(shape->classes * side * side, MCV_NET_LANES), MCV_NO_LAYER);
+    for (struct mcv_layer *layer = net->layers; layer < net->layers + net->layer_count; layer++) {
+        layer->gains_at = net->parameter_count + net->gain_count;
+        net->gain_count += layer->rectify ? layer->outputs : 0;
+    }
 }
 
 struct mcv_net *mcv_net_new(const struct mcv_net_shape *shape, bool trainable, struct mcv_error *err)
@@ -109,7 +113,7 @@ struct mcv_net *mcv_net_new(const struct mcv_net_shape *shape, bool trainable, s
     if (!net)
         return NULL;
     mcv_net_lay_out(net, shape);
-    net->parameters = mcv_alloc(net->parameter_count, sizeof(float), err);
+    net->parameters = mcv_alloc(net->parameter_count + net->gain_count, sizeof(float), err);
     net->filters = mcv_alloc_raw(net->filter_count, sizeof(float), err);
     if (trainable)
         net->reversed = mcv_alloc_raw(net->filter_count, sizeof(float), err);
@@ -129,24 +133,16 @@ void mcv_net_free(struct mcv_net *net)
     free(net);
 }
 
-/* Variance is kept from layer to layer (He et al. 2015), but what is added to another path starts smaller.
- * The scores start flat, so that the cells of a pixel differ only as the data make them. */
-static double initial_gain(const struct mcv_net *net, const struct mcv_layer *layer)
-{
-    if (layer == &net->layers[net->layer_count - 1])
-        return 0;
-    if (layer->addend != MCV_NO_LAYER)
-        return 0.3;
-    return layer->kind == MCV_LAYER_POINT ? 0.5 : layer->kind == MCV_LAYER_STEM ? M_SQRT2 : 1.1;
-}
-
+/* What is added to another path starts small. The scores start flat, so that the cells of a pixel differ only as the
+ * data make them. */
 void mcv_net_randomise(struct mcv_net *net, struct mcv_rng *rng)
 {
-    for (const struct mcv_layer *layer = net->layers; layer < net->layers + net->layer_count; layer++) {
-        double variance = layer->outputs / (double)MCV_MAX(layer->weight_count, 1);
-        double sd = initial_gain(net, layer) * sqrt(variance);
+    for (const struct mcv_layer *layer = net->layers; layer < net->layers + net->layer_count - 1; layer++) {
+        double sd = (layer->rectify ? 1 : 0.5) * sqrt(layer->outputs / (double)MCV_MAX(layer->weight_count, 1));
         for (size_t i = 0; i < layer->weight_count; i++)
             net->parameters[layer->at + i] = (float)(sd * mcv_rng_normal(rng));
+        for (int o = 0; layer->rectify && o < layer->outputs; o++)
+            net->parameters[layer->gains_at + o] = layer->addend == MCV_NO_LAYER ? 1 : 0.3F;
     }
 }
 

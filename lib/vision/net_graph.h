@@ -2,7 +2,7 @@
  *
  * A 4x4 convolution of stride 2 leads to level 0, and each further level halves the size again by pooling. On the way
  * back, a level's result is narrowed, enlarged and added to the level above. A 1x1 convolution gives the scores.
- * No layer normalises: the input is standardised, and residual branches start small. */
+ * In training, layers that rectify are also normalised: see net_batch.h. */
 #pragma once
 #include <stdbool.h>
 
@@ -52,6 +52,7 @@ struct mcv_layer {
     size_t weight_count; /* [y][x][input][output], followed by a bias for each output; 0 if it has neither */
     size_t at;           /* of those, in the net's parameters */
     size_t filters_at;   /* in the net's filters and reversed filters */
+    size_t gains_at;     /* in a trainable net's parameters, if the layer rectifies */
 };
 
 struct mcv_net {
@@ -59,10 +60,10 @@ struct mcv_net {
     float mean[MCV_NET_MAX_COLOURS], gain[MCV_NET_MAX_COLOURS]; /* an input is (sample - mean) * gain */
     int layer_count;
     struct mcv_layer layers[MCV_NET_MAX_LAYERS];
-    size_t parameter_count, filter_count;
-    float *parameters;
-    float *filters;  /* the spatial layers' weights, transformed */
-    float *reversed; /* what carries gradients back through each layer; NULL unless trainable */
+    size_t parameter_count, gain_count, filter_count;
+    float *parameters; /* followed, in a trainable net, by the gains */
+    float *filters;    /* the spatial layers' weights, transformed */
+    float *reversed;   /* what carries gradients back through each layer; NULL unless trainable */
 };
 
 bool mcv_net_shape_is_valid(const struct mcv_net_shape *shape);

@@ -104,22 +104,55 @@ static void enlarge_gradient(const struct mcv_tensor *fine_gradient, const struc
         }
 }
 
-static void output_gradient(const struct mcv_tensor *gradient, const float *rectified, float *addend_gradient,
-                            float *bias_gradient)
+static void moments(const struct mcv_tensor *a, const float *b, float *sums)
+{
+    const size_t channels = a->channels, row = a->width * channels, size = mcv_tensor_size(a);
+    const float *values = a->data;
+    memset(sums, 0, 2 * channels * sizeof *sums);
+    for (size_t start = 0; start < size; start += row)
+        for (size_t c = 0; c < channels; c += MCV_FLOATS) {
+            mcv_vf plain = {0}, product = {0};
+            for (size_t at = start + c; at < start + row; at += channels) {
+                plain += mcv_vf_load(values + at);
+                product += mcv_vf_load(values + at) * mcv_vf_load(b + at);
+            }
+            add_to(sums + c, plain);
+            add_to(sums + channels + c, product);
+        }
+}
+
+static void normalise(const float *raw, const float *scale, const float *shift, const float *addend,
+                      const struct mcv_tensor *output)
+{
+    const struct mcv_tensor to = *output;
+    for (size_t at = 0, size = mcv_tensor_size(&to); at < size;)
+        for (int c = 0; c < to.channels; c += MCV_FLOATS, at += MCV_FLOATS) {
+            mcv_vf sum = mcv_vf_load(scale + c) * mcv_vf_load(raw + at) + mcv_vf_load(shift + c);
+            if (addend)
+                sum += mcv_vf_load(addend + at);
+            mcv_vf_store(to.data + at, mcv_vf_max(sum, (mcv_vf){0}));
+        }
+}
+
+static void rectify_gradient(const struct mcv_tensor *gradient, const float *rectified, float *addend_gradient)
+{
+    float *values = gradient->data;
+    for (size_t at = 0, size = mcv_tensor_size(gradient); at < size; at += MCV_FLOATS) {
+        mcv_vf value = mcv_vf_select(mcv_vf_load(rectified + at) > 0, mcv_vf_load(values + at), (mcv_vf){0});
+        mcv_vf_store(values + at, value);
+        if (addend_gradient)
+            mcv_vf_store(addend_gradient + at, value);
+    }
+}
+
+static void normalise_gradient(const struct mcv_tensor *gradient, const float *raw, const float *scale,
+                               const float *slope, const float *shift)
 {
     const struct mcv_tensor g = *gradient;
     for (size_t at = 0, size = mcv_tensor_size(&g); at < size;)
-        for (int c = 0; c < g.channels; c += MCV_FLOATS, at += MCV_FLOATS) {
-            mcv_vf value = mcv_vf_load(g.data + at);
-            if (rectified) {
-                value = mcv_vf_select(mcv_vf_load(rectified + at) > 0, value, (mcv_vf){0});
-                mcv_vf_store(g.data + at, value);
-            }
-            if (addend_gradient)
-                mcv_vf_store(addend_gradient + at, value);
-            if (bias_gradient)
-                add_to(bias_gradient + c, value);
-        }
+        for (int c = 0; c < g.channels; c += MCV_FLOATS, at += MCV_FLOATS)
+            mcv_vf_store(g.data + at, mcv_vf_load(scale + c) * mcv_vf_load(g.data + at) +
+                                          mcv_vf_load(slope + c) * mcv_vf_load(raw + at) + mcv_vf_load(shift + c));
 }
 
 static void softmax(float *scores, int classes, size_t stride)
@@ -161,4 +194,5 @@ static float cross_entropy(float *probabilities, const float *targets, int class
 }
 
 const struct mcv_layer_kernels MCV_KERNELS_NAME(mcv_layer_kernels) = {
-    pool, pool_gradient, enlarge, enlarge_gradient, output_gradient, softmax, cross_entropy};
+    pool,    pool_gradient, enlarge, enlarge_gradient, moments, normalise, rectify_gradient, normalise_gradient,
+    softmax, cross_entropy};

@@ -1,4 +1,4 @@
-/* Both functions of a matrix are found by Newton and Schulz's iterations, which need only products (Higham 2008). */
+/* Newton and Schulz's iteration needs only products (Higham 2008). */
 #include "vision/net_matrix.h"
 
 #include <math.h>
@@ -7,13 +7,15 @@
 #include "base/memory.h"
 #include "vision/net_product_kernel.h"
 
-void mcv_matrix_multiply(const float *a, const float *b, int rows, int depth, int columns, float *c)
+/* c = a b, where a is rows x depth and b is depth x columns. */
+static void multiply(const float *a, const float *b, int rows, int depth, int columns, float *c)
 {
     struct mcv_product product = {rows, depth, columns, a, .a_row = depth, .a_step = 1, .b = b, .c = c};
     MCV_KERNELS(mcv_product_kernels)->multiply(&product);
 }
 
-void mcv_matrix_add_gram(const float *x, int rows, int n, float *sum)
+/* Adds x'x to the n x n matrix `sum`. */
+static void add_gram(const float *x, int rows, int n, float *sum)
 {
     enum { CHUNK = 64 }; /* rows that stay in the cache together */
     struct mcv_product product = {n, 0, n, .a_row = 1, .a_step = n, .start = sum, .start_row = n, .c = sum};
@@ -37,7 +39,7 @@ static void scale_and_shift(const float *from, int n, float scale, float diagona
 /* result = a b, where result may be either. */
 static void multiply_squares(const float *a, const float *b, int n, float *result, float *spare)
 {
-    mcv_matrix_multiply(a, b, n, n, n, spare);
+    multiply(a, b, n, n, n, spare);
     memcpy(result, spare, sizeof *spare * n * n);
 }
 
@@ -48,7 +50,7 @@ void mcv_matrix_orthogonalise(const float *x, int rows, int n, float *result, fl
     static const float p[] = {3.4445F, -4.7750F, 2.0315F};
     float *gram = scratch, *factor = gram + n * n, *gathered = factor + n * n, *spare = gathered + n * n;
     memset(gram, 0, sizeof *gram * n * n);
-    mcv_matrix_add_gram(x, rows, n, gram);
+    add_gram(x, rows, n, gram);
     double squares = 0;
 #pragma omp simd reduction(+ : squares)
     for (int i = 0; i < n * n; i++)
@@ -57,34 +59,16 @@ void mcv_matrix_orthogonalise(const float *x, int rows, int n, float *result, fl
     scale_and_shift(gram, n, scale, 0, gram);
     for (int step = 0; step < STEPS; step++) {
         scale_and_shift(gram, n, p[2], p[1], spare);
-        mcv_matrix_multiply(gram, spare, n, n, n, factor);
+        multiply(gram, spare, n, n, n, factor);
         scale_and_shift(factor, n, 1, p[0], factor);
         if (step == 0)
             scale_and_shift(factor, n, sqrtf(scale), 0, gathered);
         else
             multiply_squares(gathered, factor, n, gathered, spare);
         if (step < STEPS - 1) {
-            mcv_matrix_multiply(gram, factor, n, n, n, spare);
-            mcv_matrix_multiply(factor, spare, n, n, n, gram);
+            multiply(gram, factor, n, n, n, spare);
+            multiply(factor, spare, n, n, n, gram);
         }
     }
-    mcv_matrix_multiply(x, gathered, rows, n, n, result);
-}
-
-void mcv_matrix_inverse_root(const float *a, int n, float damping, float *root, float *scratch)
-{
-    enum { STEPS = 13 };
-    float *square_root = scratch, *factor = square_root + n * n, *spare = factor + n * n;
-    float trace = 1e-12F, bound = (float)n + damping; /* of the eigenvalues, once damped */
-    for (int i = 0; i < n * n; i += n + 1)
-        trace += a[i];
-    scale_and_shift(a, n, (float)n / trace / bound, damping / bound, square_root);
-    scale_and_shift(a, n, 0, 1, root);
-    for (int step = 0; step < STEPS; step++) {
-        mcv_matrix_multiply(root, square_root, n, n, n, factor);
-        scale_and_shift(factor, n, -0.5F, 1.5F, factor);
-        multiply_squares(square_root, factor, n, square_root, spare);
-        multiply_squares(factor, root, n, root, spare);
-    }
-    scale_and_shift(root, n, 1 / sqrtf(bound), 0, root);
+    multiply(x, gathered, rows, n, n, result);
 }

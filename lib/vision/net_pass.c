@@ -53,7 +53,7 @@ static size_t place_tensors(struct mcv_net_pass *pass, int width, int height, fl
     for (int i = 0; i < net->layer_count; i++) {
         const struct mcv_layer *layer = &net->layers[i];
         struct mcv_tensor tensor = {NULL, width >> (layer->level + 1), height >> (layer->level + 1), layer->outputs};
-        pass->values[i] = pass->gradients[i] = tensor;
+        pass->values[i] = pass->raw[i] = pass->gradients[i] = tensor;
         int spent = net->reversed ? MCV_NO_LAYER : spent_layer(net, i, taken);
         if (spent != MCV_NO_LAYER)
             taken[spent] = true;
@@ -61,6 +61,8 @@ static size_t place_tensors(struct mcv_net_pass *pass, int width, int height, fl
             spent != MCV_NO_LAYER ? pass->values[spent].data : claim(&arena, mcv_tensor_size(&tensor));
         if (net->reversed)
             pass->gradients[i].data = claim(&arena, mcv_tensor_size(&tensor));
+        if (net->reversed && layer->rectify)
+            pass->raw[i].data = claim(&arena, mcv_tensor_size(&tensor));
         widest = MCV_MAX(widest, layer->inputs);
     }
     int cells = pass->values[net->layer_count - 1].width * mcv_net_cells_per_pixel(&net->shape);
@@ -88,11 +90,6 @@ static const struct mcv_tensor *source_of(const struct mcv_net_pass *pass, const
     return layer->source == MCV_NO_LAYER ? &pass->input : &pass->values[layer->source];
 }
 
-static float *addend_in(const struct mcv_tensor *tensors, const struct mcv_layer *layer)
-{
-    return layer->addend == MCV_NO_LAYER ? NULL : tensors[layer->addend].data;
-}
-
 /* A stem or a 1x1 convolution. Each row of its window is a run of memory, and so one factor of a matrix product. */
 struct window {
     int side, stride, run;
@@ -105,20 +102,20 @@ static struct window window_of(const struct mcv_layer *layer)
     return (struct window){side, stem ? 2 : 1, side * layer->inputs};
 }
 
-static void convolve_directly(const struct mcv_layer *layer, const float *weights, const struct mcv_tensor *input,
-                              const struct mcv_tensor *output)
+static void convolve_directly(const struct mcv_layer *layer, const struct mcv_convolution *convolution)
 {
+    const struct mcv_tensor *input = convolution->input, *output = convolution->output;
     const struct window window = window_of(layer);
     struct mcv_product product = {output->width, window.run, layer->outputs, .a_row = window.stride * layer->inputs,
                                   .a_step = 1};
     for (int y = 0; y < output->height; y++)
         for (int row = 0; row < window.side; row++) {
             product.a = mcv_tensor_at(input, 0, y * window.stride + row);
-            product.b = weights + row * window.run * layer->outputs;
+            product.b = convolution->filters + row * window.run * layer->outputs;
             product.c = mcv_tensor_at(output, 0, y);
-            product.start = row ? product.c : weights + layer->weight_count;
+            product.start = row ? product.c : convolution->bias;
             product.start_row = row ? layer->outputs : 0;
-            product.rectify = layer->rectify && row == window.side - 1;
+            product.rectify = convolution->rectify && row == window.side - 1;
             MCV_KERNELS(mcv_product_kernels)->multiply(&product);
         }
 }
@@ -143,29 +140,32 @@ static void direct_weight_gradient(const struct mcv_layer *layer, const struct m
         }
 }
 
-static void forward_layer(struct mcv_net_pass *pass, int index)
+void mcv_net_forward_layer(struct mcv_net_pass *pass, int index)
 {
     const struct mcv_net *net = pass->net;
     const struct mcv_layer *layer = &net->layers[index];
     const struct mcv_tensor *input = source_of(pass, layer), *output = &pass->values[index];
-    const float *weights = net->parameters + layer->at, *addend = addend_in(pass->values, layer);
-    if (layer->kind == MCV_LAYER_SPATIAL) {
-        struct mcv_convolution convolution = {
-            input, output, net->filters + layer->filters_at, weights + layer->weight_count, addend, layer->rectify};
+    const float *weights = net->parameters + layer->at;
+    const float *filters = layer->kind == MCV_LAYER_SPATIAL ? net->filters + layer->filters_at : weights;
+    const float *addend = mcv_net_addend(pass->values, layer);
+    struct mcv_convolution convolution = {input,  output,        filters, weights + layer->weight_count,
+                                          addend, layer->rectify};
+    if (pass->raw[index].data)
+        convolution = (struct mcv_convolution){input, &pass->raw[index], filters};
+    if (layer->kind == MCV_LAYER_SPATIAL)
         MCV_KERNELS(mcv_winograd_kernels)->convolve(&convolution, pass->scratch);
-    } else if (layer->kind == MCV_LAYER_POOL) {
+    else if (layer->kind == MCV_LAYER_POOL)
         MCV_KERNELS(mcv_layer_kernels)->pool(input, output);
-    } else if (layer->kind == MCV_LAYER_ENLARGE) {
+    else if (layer->kind == MCV_LAYER_ENLARGE)
         MCV_KERNELS(mcv_layer_kernels)->enlarge(input, addend, output);
-    } else {
-        convolve_directly(layer, weights, input, output);
-    }
+    else
+        convolve_directly(layer, &convolution);
 }
 
 void mcv_net_forward(struct mcv_net_pass *pass)
 {
     for (int i = 0; i < pass->net->layer_count; i++)
-        forward_layer(pass, i);
+        mcv_net_forward_layer(pass, i);
 }
 
 /* Copies row `y` of the cells from a tensor like the last layer's to the pass's rows, or back. */
@@ -189,12 +189,19 @@ void mcv_net_score_row(struct mcv_net_pass *pass, int y)
     exchange_row(pass, &pass->values[pass->net->layer_count - 1], y, false);
 }
 
-static double score_gradient(struct mcv_net_pass *pass, const float *targets)
+size_t mcv_net_target_count(const struct mcv_net_pass *pass)
+{
+    const struct mcv_net_shape *shape = &pass->net->shape;
+    return pass->row_stride * shape->classes * ((pass->input.height - 2) / shape->cell);
+}
+
+double mcv_net_score_gradient(struct mcv_net_pass *pass, const float *targets)
 {
     const struct mcv_layer_kernels *kernels = MCV_KERNELS(mcv_layer_kernels);
     const struct mcv_net_shape *shape = &pass->net->shape;
     const struct mcv_tensor *gradient = &pass->gradients[pass->net->layer_count - 1];
     double loss = 0;
+    memset(gradient->data, 0, mcv_tensor_size(gradient) * sizeof(float));
     for (int y = 0; y < gradient->height * mcv_net_cells_per_pixel(shape); y++) {
         mcv_net_score_row(pass, y);
         kernels->softmax(pass->rows, shape->classes, pass->row_stride);
@@ -205,9 +212,12 @@ static double score_gradient(struct mcv_net_pass *pass, const float *targets)
     return loss;
 }
 
-/* Adds a layer's share to the gradient of its source, which holds nothing yet unless `begun`. */
-static void pass_back(struct mcv_net_pass *pass, int index, bool begun)
+/* Adds a layer's share to the gradient of its source. That holds nothing yet, unless the source is also an addend. */
+static void pass_back(struct mcv_net_pass *pass, int index)
 {
+    bool begun = false;
+    for (int i = index; i < pass->net->layer_count; i++)
+        begun |= pass->net->layers[i].addend == index - 1;
     const struct mcv_layer *layer = &pass->net->layers[index];
     const struct mcv_tensor *from = &pass->gradients[index], *to = &pass->gradients[layer->source];
     const float *reversed = pass->net->reversed + layer->filters_at, *start = begun ? to->data : NULL;
@@ -230,37 +240,21 @@ static void pass_back(struct mcv_net_pass *pass, int index, bool begun)
     }
 }
 
-/* Takes a layer's gradient back through its rectifier, and from there to its addend, biases and weights. */
-static void settle_layer(struct mcv_net_pass *pass, int index, float *gradient)
+void mcv_net_backward_layer(struct mcv_net_pass *pass, int index, float *gradient)
 {
     const struct mcv_layer *layer = &pass->net->layers[index];
     const struct mcv_tensor *own = &pass->gradients[index];
-    float *biases = layer->weight_count ? gradient + layer->at + layer->weight_count : NULL;
-    if (biases)
-        memset(biases, 0, layer->outputs * sizeof(float));
-    MCV_KERNELS(mcv_layer_kernels)
-        ->output_gradient(own, layer->rectify ? pass->values[index].data : NULL, addend_in(pass->gradients, layer),
-                          biases);
     if (layer->kind == MCV_LAYER_SPATIAL)
         MCV_KERNELS(mcv_winograd_kernels)
             ->weight_gradient(source_of(pass, layer), own, gradient + layer->at, pass->scratch);
     else if (layer->weight_count)
         direct_weight_gradient(layer, source_of(pass, layer), own, gradient + layer->at);
-}
-
-double mcv_net_backward(struct mcv_net_pass *pass, const float *targets, float *gradient)
-{
-    const int last = pass->net->layer_count - 1;
-    bool begun[MCV_NET_MAX_LAYERS] = {0};
-    memset(pass->gradients[last].data, 0, mcv_tensor_size(&pass->gradients[last]) * sizeof(float));
-    double loss = score_gradient(pass, targets);
-    for (int i = last; i >= 0; i--) {
-        const struct mcv_layer *layer = &pass->net->layers[i];
-        if (layer->addend != MCV_NO_LAYER)
-            begun[layer->addend] = true; /* a result is added once at most, and after all its other uses */
-        settle_layer(pass, i, gradient);
-        if (i > 0)
-            pass_back(pass, i, begun[layer->source]);
+    if (layer->kind == MCV_LAYER_POINT) {
+        MCV_KERNELS(mcv_layer_kernels)->moments(own, own->data, pass->scratch);
+        memcpy(gradient + layer->at + layer->weight_count, pass->scratch, layer->outputs * sizeof *gradient);
     }
-    return loss;
+    if (layer->kind == MCV_LAYER_ENLARGE)
+        memcpy(pass->gradients[layer->addend].data, own->data, mcv_tensor_size(own) * sizeof(float));
+    if (index > 0)
+        pass_back(pass, index);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "vision/net_batch.h"
 
 /* Scenes need a wide view, and the rest fine detail. */
 static const struct mcv_net_shape scene_shapes[] = {
@@ -44,7 +45,7 @@ static struct mcv_net_shape choose_shape(const struct mcv_dataset *data, const s
 static int choose_crop(const struct mcv_dataset *data, const struct mcv_net *parent)
 {
     if (data->task == MCV_EDGES)
-        return parent ? 272 : 192;
+        return parent ? 320 : 192;
     if (is_scene(data))
         return parent ? 256 : 224;
     return 128;
@@ -58,9 +59,10 @@ static double step_cost(const struct mcv_net_plan *plan)
     double per_pixel = 25 + 2.0 * plan->shape.classes / (plan->shape.cell * plan->shape.cell);
     for (const struct mcv_layer *layer = net.layers; layer < net.layers + net.layer_count; layer++) {
         double products = (double)layer->weight_count / (layer->kind == MCV_LAYER_SPATIAL ? 4 : 1);
-        per_pixel += (0.07 * products + 1.5 * layer->outputs) / (4 << 2 * layer->level);
+        per_pixel += (0.07 * products + 2.0 * layer->outputs) / (4 << 2 * layer->level);
     }
-    return 1e-9 * (per_pixel * plan->batch * plan->crop_width * plan->crop_height + 20.0 * (double)net.parameter_count);
+    return 1e-9 *
+           (per_pixel * MCV_NET_BATCH * plan->crop_width * plan->crop_height + 12.0 * (double)net.parameter_count);
 }
 
 /* Enough to see each pixel so often that little more is learned, but no more than fit in the time. */
@@ -68,7 +70,7 @@ static int choose_steps(const struct mcv_net_plan *plan, const struct mcv_survey
 {
     static const double seconds = 140, sightings = 200, least = 300;
     double material = sqrt((double)survey->pixels * (double)survey->labelled); /* scribbles are soon learned by heart */
-    double enough = sightings * material / (plan->batch * plan->crop_width * plan->crop_height);
+    double enough = sightings * material / (MCV_NET_BATCH * plan->crop_width * plan->crop_height);
     return (int)fmin(fmax(enough, least), ceil(seconds / step_cost(plan)));
 }
 
@@ -83,13 +85,18 @@ static void weigh_classes(struct mcv_net_plan *plan, const struct mcv_dataset *d
     }
 }
 
-static struct mcv_net_variation choose_variation(const struct mcv_dataset *data, const struct mcv_survey *survey)
+/* A wide zoom teaches a new net more, and a narrower one fits it to the pictures as they are. Scribbles are not pasted,
+ * since their outlines would give their class away. */
+static struct mcv_net_variation choose_variation(const struct mcv_dataset *data, const struct mcv_survey *survey,
+                                                 const struct mcv_net *parent)
 {
     if (data->task == MCV_EDGES)
-        return (struct mcv_net_variation){1.3F, data->view.row ? 0 : 0.6F, true, .photograph = true};
+        return (struct mcv_net_variation){parent ? 1.5F : 2, data->view.row ? 0 : 0.6F, parent ? 0.25F : 0.5F, true,
+                                          .photograph = true};
     if (is_scene(data))
-        return (struct mcv_net_variation){1.4F, 0, true, .photograph = true};
-    return (struct mcv_net_variation){1.2F, survey->turnable, survey->mirrorable};
+        return (struct mcv_net_variation){1.4F, 0, survey->labelled > survey->pixels / 2 ? 0.6F : 0, true,
+                                          .photograph = true};
+    return (struct mcv_net_variation){1.2F, survey->turnable, 0, survey->mirrorable};
 }
 
 void mcv_net_plan(struct mcv_net_plan *plan, const struct mcv_dataset *data, const struct mcv_survey *survey,
@@ -103,12 +110,10 @@ void mcv_net_plan(struct mcv_net_plan *plan, const struct mcv_dataset *data, con
         plan->shape.two_scales = settings->scales == 2;
     plan->crop_width = mcv_net_fit(&plan->shape, MCV_MIN(crop, survey->widest));
     plan->crop_height = mcv_net_fit(&plan->shape, MCV_MIN(crop, survey->tallest));
-    plan->batch = 4;
     plan->steps = settings->steps ? settings->steps : choose_steps(plan, survey);
-    plan->fresh = !parent;
-    plan->rate = (float)((parent ? 0.005 : 0.008) * fmin(1, pow(3000.0 / plan->steps, 0.25)));
+    plan->rate = (float)((parent ? 0.004 : 0.016) * fmin(1, pow(3000.0 / plan->steps, 0.25)));
     plan->decay = 0.05F;
-    plan->variation = choose_variation(data, survey);
+    plan->variation = choose_variation(data, survey, parent);
     plan->shape.mirrors &= plan->variation.mirrored; /* else the mirror image may show other classes */
     weigh_classes(plan, data, survey);
 }

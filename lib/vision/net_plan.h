@@ -4,12 +4,11 @@
 #include "vision/net_settings.h"
 #include "vision/net_survey.h"
 
-enum { MCV_NET_MAX_BATCH = 8 };
-
 /* How crops differ from the pictures that they are cut from. */
 struct mcv_net_variation {
     float zoom;      /* by up to this factor, either way */
     float turned;    /* the share of crops at any angle; the rest lean by a few degrees */
+    float pasted;    /* the share of crops on which regions of another are laid */
     bool mirrored;   /* left and right may change places */
     bool photograph; /* light and camera change much; otherwise brightness and colour may be what defines a class */
 };
@@ -17,10 +16,8 @@ struct mcv_net_variation {
 struct mcv_net_plan {
     struct mcv_net_shape shape;
     int crop_width, crop_height; /* they fit the net */
-    int batch;                   /* crops in a step */
     int steps;
     float rate, decay;
-    bool fresh; /* there is no net to start from */
     struct mcv_net_variation variation;
     float class_power;                    /* crops are placed by mcv_survey_draw with this power */
     float class_weights[MCV_MAX_CLASSES]; /* in the loss */

@@ -5,24 +5,14 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "vision/net_batch.h"
 #include "vision/net_checkpoint.h"
 #include "vision/net_crop.h"
 #include "vision/net_file.h"
 #include "vision/net_optimiser.h"
 #include "vision/net_start.h"
 
-enum { RNG_WEIGHTS = 0x6e6574, RNG_CROPS, CHECKPOINT_EVERY = 500, REPORTS = 20 };
-
-struct worker {
-    struct mcv_net_pass pass;
-    float *targets, *scratch;
-};
-
-/* What one crop of a step gave. These are added up in order, whichever threads made them. */
-struct outcome {
-    float *gradient;
-    double loss, weight;
-};
+enum { RNG_WEIGHTS = 0x6e6574, RNG_CROPS, RNG_MEASURES, CHECKPOINT_EVERY = 500, REPORTS = 20 };
 
 struct trainer {
     struct mcv_job *job;
@@ -32,61 +22,66 @@ struct trainer {
     struct mcv_net *net;
     struct mcv_net_optimiser optimiser;
     struct mcv_checkpoint state;
-    int threads;
-    struct worker workers[MCV_NET_MAX_BATCH];
-    struct outcome outcomes[MCV_NET_MAX_BATCH];
-    double weight; /* of the step's targets */
+    struct mcv_net_batch batch;
+    int stream, draw;              /* of the random numbers for the batch */
+    float *scratch[MCV_NET_BATCH]; /* for each thread */
+    double weights[MCV_NET_BATCH]; /* of each crop's targets */
+    double weight;                 /* of them all */
     struct mcv_pool pool;
 };
 
-static int learn_from_crop(void *context, size_t crop, int worker_number, struct mcv_error *err)
+static int cut_crop(void *context, size_t number, int worker, struct mcv_error *err)
 {
     struct trainer *t = context;
-    struct worker *worker = &t->workers[worker_number];
-    struct outcome *outcome = &t->outcomes[crop];
+    struct mcv_net_member *member = &t->batch.members[number];
     struct mcv_rng rng;
-    mcv_rng_init(&rng, t->state.seed, RNG_CROPS, t->state.step, crop);
-    outcome->weight = mcv_net_crop(&t->cropper, &rng, &worker->pass, worker->targets, worker->scratch);
-    mcv_net_forward(&worker->pass);
-    mcv_net_observe(&t->optimiser, &worker->pass, (int)crop, &rng);
-    outcome->loss = mcv_net_backward(&worker->pass, worker->targets, outcome->gradient);
-    if (!isfinite(outcome->loss))
-        return mcv_fail(err, MCV_BAD_INPUT, "training diverged at step %u; try another --seed", t->state.step + 1);
+    (void)err;
+    mcv_rng_init(&rng, t->state.seed, t->stream, t->draw, number);
+    t->weights[number] = mcv_net_crop(&t->cropper, &rng, &member->pass, member->targets, t->scratch[worker]);
     return 0;
+}
+
+static int cut_batch(struct trainer *t, int stream, int draw, struct mcv_error *err)
+{
+    t->stream = stream;
+    t->draw = draw;
+    return mcv_parallel_for(t->batch.threads, MCV_NET_BATCH, cut_crop, t, err);
 }
 
 static int update_layer(void *context, size_t index, int worker, struct mcv_error *err)
 {
     struct trainer *t = context;
-    const struct mcv_layer *layer = &t->net->layers[index];
-    const size_t end = layer->weight_count ? layer->at + layer->weight_count + layer->outputs : 0;
-    const float scale = (float)(1 / fmax(t->weight, 1));
-    float *mean = t->outcomes[0].gradient;
+    const struct mcv_net_step step = {t->state.step + 1, mcv_net_rate(&t->plan, (int)t->state.step), t->plan.decay};
+    float *gradient = mcv_net_batch_gradient(&t->batch, (int)index, (float)(1 / fmax(t->weight, 1)));
     (void)err;
-    for (int crop = 1; crop < t->plan.batch; crop++) {
-        const float *term = t->outcomes[crop].gradient, factor = crop == t->plan.batch - 1 ? scale : 1;
-#pragma omp simd
-        for (size_t i = layer->at; i < end; i++)
-            mean[i] = (mean[i] + term[i]) * factor;
-    }
-    struct mcv_net_step step = {t->state.step + 1, mcv_net_rate(&t->plan, (int)t->state.step), t->plan.decay,
-                                t->plan.fresh};
-    mcv_net_update_layer(&t->optimiser, (int)index, &step, mean, t->workers[worker].scratch);
+    mcv_net_update_layer(&t->optimiser, (int)index, &step, gradient, t->scratch[worker]);
     return 0;
 }
 
 static int take_step(struct trainer *t, double *loss, struct mcv_error *err)
 {
-    if (mcv_parallel_for(t->threads, t->plan.batch, learn_from_crop, t, err))
+    if (cut_batch(t, RNG_CROPS, (int)t->state.step, err) || mcv_net_batch_forward(&t->batch, err) ||
+        mcv_net_batch_backward(&t->batch, loss, err))
         return -1;
-    *loss = t->weight = 0;
-    for (int crop = 0; crop < t->plan.batch; crop++) {
-        *loss += t->outcomes[crop].loss;
-        t->weight += t->outcomes[crop].weight;
-    }
-    if (mcv_parallel_for(t->threads, t->net->layer_count, update_layer, t, err))
+    if (!isfinite(*loss))
+        return mcv_fail(err, MCV_BAD_INPUT, "training diverged at step %u; try another --seed", t->state.step + 1);
+    t->weight = 0;
+    for (int crop = 0; crop < MCV_NET_BATCH; crop++)
+        t->weight += t->weights[crop];
+    if (mcv_parallel_for(t->batch.threads, t->net->layer_count, update_layer, t, err))
         return -1;
     t->state.step++;
+    return 0;
+}
+
+/* Finds the usual mean and variance of each channel, for mcv_net_batch_fold or mcv_net_batch_unfold. */
+static int measure(struct trainer *t, struct mcv_error *err)
+{
+    const int batches = MCV_MIN(t->plan.steps / 25 + 4, 200);
+    mcv_net_refresh(t->net, t->scratch[0]);
+    for (int i = 0; i < batches; i++)
+        if (cut_batch(t, RNG_MEASURES, i, err) || mcv_net_batch_measure(&t->batch, i, err))
+            return -1;
     return 0;
 }
 
@@ -95,8 +90,8 @@ static int take_steps(struct trainer *t, uint32_t checkpoint_every, struct mcv_e
     const uint32_t steps = t->plan.steps, report_every = MCV_MAX(steps / REPORTS, 1);
     double recent_loss = 0, recent_weight = 0, loss;
     mcv_note(t->job, MCV_NOTE_DETAIL, "net: %zu weights; %u steps of %d crops of %dx%d", t->net->parameter_count, steps,
-             t->plan.batch, t->plan.crop_width, t->plan.crop_height);
-    mcv_net_refresh(t->net, t->workers[0].scratch);
+             MCV_NET_BATCH, t->plan.crop_width, t->plan.crop_height);
+    mcv_net_refresh(t->net, t->scratch[0]);
     while (t->state.step < steps) {
         if (take_step(t, &loss, err))
             return -1;
@@ -115,39 +110,21 @@ static int take_steps(struct trainer *t, uint32_t checkpoint_every, struct mcv_e
     return 0;
 }
 
-static float *floats(struct trainer *t, size_t count, struct mcv_error *err)
-{
-    return mcv_pool_alloc(&t->pool, count, sizeof(float), err);
-}
-
-static int equip_worker(struct trainer *t, struct worker *worker, struct mcv_error *err)
-{
-    float *memory = floats(t, mcv_net_pass_size(t->net, t->plan.crop_width, t->plan.crop_height), err);
-    if (!memory)
-        return -1;
-    mcv_net_pass_init(&worker->pass, t->net, t->plan.crop_width, t->plan.crop_height, memory);
-    worker->targets = floats(t, mcv_net_target_count(&t->plan, &worker->pass), err);
-    worker->scratch = floats(t, MCV_MAX(mcv_net_crop_scratch(&t->plan), mcv_net_update_scratch(&t->optimiser)), err);
-    return worker->targets && worker->scratch ? 0 : -1;
-}
-
 static int equip(struct trainer *t, struct mcv_error *err)
 {
-    t->net = mcv_net_new(&t->plan.shape, true, err);
-    if (!t->net || mcv_net_optimiser_init(&t->optimiser, t->net, t->plan.batch, &t->pool, err))
+    const struct mcv_net_plan *plan = &t->plan;
+    t->net = mcv_net_new(&plan->shape, true, err);
+    t->batch = (struct mcv_net_batch){t->net, MCV_MIN(t->job->threads, MCV_NET_BATCH)};
+    if (!t->net || mcv_net_optimiser_init(&t->optimiser, t->net, &t->pool, err) ||
+        mcv_net_batch_init(&t->batch, plan->crop_width, plan->crop_height, &t->pool, err))
         return -1;
-    const size_t count = t->net->parameter_count;
-    t->threads = MCV_MIN(t->job->threads, t->plan.batch);
-    for (int i = 0; i < t->threads; i++)
-        if (equip_worker(t, &t->workers[i], err))
+    const size_t scratch = MCV_MAX(mcv_net_crop_scratch(plan), mcv_net_update_scratch(t->net));
+    for (int i = 0; i < t->batch.threads; i++)
+        if (!(t->scratch[i] = mcv_pool_alloc(&t->pool, scratch, sizeof(float), err)))
             return -1;
-    for (int crop = 0; crop < t->plan.batch; crop++) {
-        t->outcomes[crop].gradient = floats(t, count, err);
-        if (!t->outcomes[crop].gradient)
-            return -1;
-    }
-    t->state = (struct mcv_checkpoint){
-        .seed = t->job->seed, .arrays = {{t->net->parameters, count}, {t->optimiser.state, t->optimiser.state_count}}};
+    const size_t count = t->net->parameter_count + t->net->gain_count;
+    t->state = (struct mcv_checkpoint){.seed = t->job->seed,
+                                       .arrays = {{t->net->parameters, count}, {t->optimiser.momentum, 2 * count}}};
     return 0;
 }
 
@@ -171,16 +148,24 @@ static int run(struct trainer *t, const struct mcv_model *model, const struct mc
     if (mcv_survey_take(&t->survey, t->cropper.data, err))
         return -1;
     mcv_net_plan(&t->plan, t->cropper.data, &t->survey, &settings->net, parent);
-    if (equip(t, err))
+    if (equip(t, err) || mcv_net_cropper_prepare(&t->cropper, &t->pool, err))
         return -1;
     struct mcv_rng rng;
     mcv_rng_init(&rng, t->job->seed, RNG_WEIGHTS, 0, 0);
     mcv_net_start_afresh(t->net, &t->survey, &rng);
-    if (parent)
+    if (parent) {
         mcv_net_inherit(t->net, model, parent, settings->from);
-    if (resume(t, settings, err))
+        t->batch.folded = true;
+        if (measure(t, err))
+            return -1;
+        mcv_net_batch_unfold(&t->batch);
+    }
+    if (resume(t, settings, err) ||
+        take_steps(t, settings->net.checkpoint_every ? settings->net.checkpoint_every : CHECKPOINT_EVERY, err) ||
+        measure(t, err))
         return -1;
-    return take_steps(t, settings->net.checkpoint_every ? settings->net.checkpoint_every : CHECKPOINT_EVERY, err);
+    mcv_net_batch_fold(&t->batch);
+    return 0;
 }
 
 static struct mcv_net *read_parent(const struct mcv_model *model, const struct mcv_training *settings,

@@ -3,8 +3,8 @@
 
 #include "base/memory.h"
 #include "support.h"
+#include "vision/net_batch.h"
 #include "vision/net_matrix.h"
-#include "vision/net_pass.h"
 #include "vision/net_winograd_kernel.h"
 
 static struct mcv_pool pool;
@@ -135,69 +135,106 @@ static const struct mcv_tensor *scores_of(const struct mcv_net_pass *pass)
     return &pass->values[pass->net->layer_count - 1];
 }
 
-static float *random_targets(const struct mcv_net_pass *pass)
+static void prepare_batch(struct mcv_net_batch *batch, struct mcv_net *net, int width, int height)
 {
-    const struct mcv_net_shape *shape = &pass->net->shape;
-    size_t side = mcv_net_cells_per_pixel(shape);
-    size_t count = scores_of(pass)->height * side * shape->classes * pass->row_stride;
-    float *targets = normals(count);
-    for (size_t i = 0; i < count; i++)
-        targets[i] = i % pass->row_stride < scores_of(pass)->width * side ? fmaxf(targets[i], 0) : 0;
-    return targets;
+    *batch = (struct mcv_net_batch){net, 1};
+    assert_ok(mcv_net_batch_init(batch, width, height, &pool, &err));
+    for (struct mcv_net_member *member = batch->members; member < batch->members + MCV_NET_BATCH; member++) {
+        const struct mcv_net_pass *pass = &member->pass;
+        const size_t cells = (size_t)scores_of(pass)->width * mcv_net_cells_per_pixel(&net->shape);
+        fill_normal(pass->input.data, mcv_tensor_size(&pass->input));
+        for (size_t i = 0; i < mcv_net_target_count(pass); i++)
+            member->targets[i] = i % pass->row_stride < cells ? fmaxf((float)mcv_rng_normal(&rng), 0) : 0;
+    }
 }
 
-/* Compares the two slopes along the gradient of parameters `first` to `end`, and along a random part of it. */
-static void assert_slope(struct mcv_net *net, struct mcv_net_pass *pass, const float *targets, const float *gradient,
-                         size_t first, size_t end)
+static double loss_of(struct mcv_net_batch *batch)
 {
-    float *direction = floats(end), *unused = floats(net->parameter_count);
+    double loss = 0;
+    refresh(batch->net);
+    assert_ok(mcv_net_batch_forward(batch, &err));
+    for (struct mcv_net_member *member = batch->members; member < batch->members + MCV_NET_BATCH; member++)
+        loss += mcv_net_score_gradient(&member->pass, member->targets);
+    return loss;
+}
+
+/* Compares the two slopes along a random part of the gradient of `count` parameters. */
+static void assert_slope(struct mcv_net_batch *batch, const float *gradient, size_t first, size_t count)
+{
+    float *direction = floats(count);
     double slope = 0, squares = 0, losses[2];
-    for (size_t i = first; i < end; i++) {
-        direction[i] = gradient[i] * (float)mcv_rng_uniform(&rng);
-        slope += (double)direction[i] * gradient[i];
+    for (size_t i = 0; i < count; i++) {
+        direction[i] = gradient[first + i] * (float)mcv_rng_uniform(&rng);
+        slope += (double)direction[i] * gradient[first + i];
         squares += (double)direction[i] * direction[i];
     }
     ck_assert_double_gt(squares, 0);
-    const double step = 1e-3 / sqrt(squares), moves[] = {step, -2 * step, step};
+    const double step = 2e-3 / sqrt(squares), moves[] = {step, -2 * step, step};
     for (int m = 0; m < 3; m++) {
-        for (size_t i = first; i < end; i++)
-            net->parameters[i] += (float)moves[m] * direction[i];
-        if (m < 2) {
-            refresh(net);
-            mcv_net_forward(pass);
-            losses[m] = mcv_net_backward(pass, targets, unused);
-        }
+        for (size_t i = 0; i < count; i++)
+            batch->net->parameters[first + i] += (float)moves[m] * direction[i];
+        if (m < 2)
+            losses[m] = loss_of(batch);
     }
     ck_assert_double_eq_tol((losses[0] - losses[1]) / (2 * step) / slope, 1, 0.04);
 }
 
 START_TEST(gradients_match_finite_differences)
 {
+    static struct mcv_net_batch batch;
     struct mcv_net *net = random_net(&shapes[_i], true);
-    struct mcv_net_pass pass = {0};
-    prepare(&pass, net, 21, 18);
-    float *targets = random_targets(&pass), *gradient = normals(net->parameter_count);
-    mcv_net_forward(&pass);
-    mcv_net_backward(&pass, targets, gradient);
-    for (const struct mcv_layer *layer = net->layers; layer < net->layers + net->layer_count; layer++) {
-        size_t biases = layer->at + layer->weight_count;
+    double loss;
+    prepare_batch(&batch, net, 21, 10);
+    assert_ok(mcv_net_batch_forward(&batch, &err));
+    assert_ok(mcv_net_batch_backward(&batch, &loss, &err));
+    for (int i = 0; i < net->layer_count; i++) {
+        const struct mcv_layer *layer = &net->layers[i];
+        const float *gradient = mcv_net_batch_gradient(&batch, i, 1);
         if (layer->weight_count) {
-            assert_slope(net, &pass, targets, gradient, layer->at, biases);
-            assert_slope(net, &pass, targets, gradient, biases, biases + layer->outputs);
+            assert_slope(&batch, gradient, layer->at, layer->weight_count);
+            assert_slope(&batch, gradient, layer->at + layer->weight_count, layer->outputs);
         }
+        if (layer->rectify)
+            assert_slope(&batch, gradient, layer->gains_at, layer->outputs);
     }
     mcv_net_free(net);
 }
 END_TEST
 
-/* The whole picture goes through a trainable net, which reuses no memory, and the window through one that does. */
+START_TEST(a_folded_net_predicts_what_it_did_in_training_and_unfolds_to_the_same)
+{
+    static struct mcv_net_batch batch;
+    struct mcv_net *trained = random_net(&shapes[_i], true), *finished = random_net(&shapes[_i], false);
+    struct mcv_net_pass pass = {0};
+    prepare_batch(&batch, trained, 21, 18);
+    const double loss = loss_of(&batch);
+    assert_ok(mcv_net_batch_measure(&batch, 0, &err));
+    mcv_net_batch_fold(&batch);
+
+    memcpy(finished->parameters, trained->parameters, finished->parameter_count * sizeof(float));
+    refresh(finished);
+    prepare(&pass, finished, 21, 18);
+    memcpy(pass.input.data, batch.members->pass.input.data, mcv_tensor_size(&pass.input) * sizeof(float));
+    mcv_net_forward(&pass);
+    const struct mcv_tensor *expected = scores_of(&batch.members->pass);
+    ck_assert_float_lt(largest_gap(scores_of(&pass)->data, expected->data, mcv_tensor_size(expected)), 2e-3);
+
+    refresh(trained);
+    assert_ok(mcv_net_batch_measure(&batch, 0, &err));
+    mcv_net_batch_unfold(&batch);
+    ck_assert_double_eq_tol(loss_of(&batch) / loss, 1, 1e-4);
+    mcv_net_free(trained);
+    mcv_net_free(finished);
+}
+END_TEST
+
 START_TEST(a_window_gives_the_bits_of_the_whole)
 {
-    struct mcv_net *trainable = random_net(&shapes[_i], true), *net = random_net(&shapes[_i], false);
+    struct mcv_net *net = random_net(&shapes[_i], false);
     const int left = mcv_net_alignment(net), reach = mcv_net_reach(net), height = 9;
     const int width = (int)mcv_round_up(2 * reach + 8, left), scale = MCV_MAX(net->shape.cell, 2);
     struct mcv_net_pass whole = {0}, window = {0};
-    prepare(&whole, trainable, left + width + 37, height);
+    prepare(&whole, net, left + width + 37, height);
     prepare(&window, net, width, height);
     for (int y = 0; y < whole.input.height; y++)
         memcpy(mcv_tensor_at(&window.input, 1, y), mcv_tensor_at(&whole.input, left + 1, y),
@@ -208,7 +245,6 @@ START_TEST(a_window_gives_the_bits_of_the_whole)
         ck_assert_mem_eq(mcv_tensor_at(scores_of(&window), reach / scale, y),
                          mcv_tensor_at(scores_of(&whole), (left + reach) / scale, y),
                          sizeof(float) * (width - 2 * reach) / scale * scores_of(&whole)->channels);
-    mcv_net_free(trainable);
     mcv_net_free(net);
 }
 END_TEST
@@ -220,7 +256,8 @@ START_TEST(orthogonalising_lifts_weak_directions)
     for (int i = 0; i < ROWS * N; i++)
         x[i] *= i % N ? 1e-4F : 1e-2F;
     mcv_matrix_orthogonalise(x, ROWS, N, result, floats(MCV_MATRIX_SCRATCH * N * N));
-    mcv_matrix_add_gram(result, ROWS, N, gram);
+    for (int i = 0; i < ROWS * N * N; i++)
+        gram[i % (N * N)] += result[i / N] * result[i / (N * N) * N + i % N];
     for (int i = 0; i < N * N; i++)
         ck_assert_float_eq_tol(gram[i], i % (N + 1) ? 0 : 0.9F, 0.5F);
     for (int column = 0; column < N; column++) {
@@ -232,29 +269,13 @@ START_TEST(orthogonalising_lifts_weak_directions)
 }
 END_TEST
 
-START_TEST(the_inverse_root_undoes_a_damped_singular_matrix)
-{
-    enum { N = 96 };
-    float *a = floats(N * N), *root = floats(N * N), *half = floats(N * N), *product = floats(N * N), mean = 0;
-    mcv_matrix_add_gram(normals(5 * N), 5, N, a);
-    mcv_matrix_inverse_root(a, N, 0.1F, root, floats(MCV_MATRIX_SCRATCH * N * N));
-    for (int i = 0; i < N; i++)
-        mean += a[i * N + i] / N;
-    for (int i = 0; i < N * N; i++)
-        a[i] = a[i] / mean + (i % (N + 1) ? 0 : 0.1F);
-    mcv_matrix_multiply(root, a, N, N, N, half);
-    mcv_matrix_multiply(half, root, N, N, N, product);
-    for (int i = 0; i < N * N; i++)
-        ck_assert_float_eq_tol(product[i], i % (N + 1) == 0, 1e-3F);
-}
-END_TEST
-
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, start, finish);
     tcase_add_loop_test(tests, convolutions_match_their_definition_on_every_instruction_set, 0, 4);
     tcase_add_loop_test(tests, gradients_match_finite_differences, 0, MCV_COUNT(shapes));
+    tcase_add_loop_test(tests, a_folded_net_predicts_what_it_did_in_training_and_unfolds_to_the_same, 0,
+                        MCV_COUNT(shapes));
     tcase_add_loop_test(tests, a_window_gives_the_bits_of_the_whole, 0, MCV_COUNT(shapes));
     tcase_add_test(tests, orthogonalising_lifts_weak_directions);
-    tcase_add_test(tests, the_inverse_root_undoes_a_damped_singular_matrix);
 }

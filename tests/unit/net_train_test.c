@@ -7,6 +7,7 @@
 #include "vision/net.h"
 #include "vision/net_crop.h"
 #include "vision/net_file.h"
+#include "vision/net_regions.h"
 #include "vision/train.h"
 
 enum { SIDE = 32, PIXELS = SIDE * SIDE, LIGHT = 45000, DARK = 20000 };
@@ -185,34 +186,67 @@ START_TEST(a_checkpoint_replaces_no_other_file)
 }
 END_TEST
 
-START_TEST(a_crop_and_its_targets_move_together)
+/* Over 50 crops, the mean number of pixels that are light in the input but not class 1 in the targets, or the reverse;
+ * and the most pixels of class 1 in any crop. */
+static double cut_crops(float pasted, int *most)
 {
     static struct mcv_survey survey;
     struct mcv_net_plan plan;
     struct mcv_net_pass pass;
     struct mcv_pool pool = {0};
-    paint(paint_disc);
+    struct mcv_net_cropper cropper = {&data, &survey, &plan};
     assert_ok(mcv_survey_take(&survey, &data, &err));
     mcv_net_plan(&plan, &data, &survey, &(struct mcv_net_settings){0}, NULL);
+    plan.variation.pasted = pasted;
+    assert_ok(mcv_net_cropper_prepare(&cropper, &pool, &err));
     struct mcv_net *net = mcv_net_new(&plan.shape, false, &err);
     net->mean[0] = 0.5F;
     net->gain[0] = 1;
     mcv_net_pass_init(&pass, net, SIDE, SIDE, mcv_pool_alloc(&pool, mcv_net_pass_size(net, SIDE, SIDE), 4, &err));
-    float *targets = mcv_pool_alloc(&pool, mcv_net_target_count(&plan, &pass), sizeof *targets, &err);
+    float *targets = mcv_pool_alloc(&pool, mcv_net_target_count(&pass), sizeof *targets, &err);
     float *scratch = mcv_pool_alloc(&pool, mcv_net_crop_scratch(&plan), sizeof *scratch, &err);
     int wrong = 0, crops = 50;
-    for (int crop = 0; crop < crops; crop++) {
+    for (int crop = *most = 0; crop < crops; crop++) {
         struct mcv_rng rng;
+        int inside = 0;
         mcv_rng_init(&rng, 1, 0, crop, 0);
-        mcv_net_crop(&(struct mcv_net_cropper){&data, &survey, &plan}, &rng, &pass, targets, scratch);
+        mcv_net_crop(&cropper, &rng, &pass, targets, scratch);
         for (int y = 0; y < SIDE; y++)
-            for (int x = 0; x < SIDE; x++)
+            for (int x = 0; x < SIDE; x++) {
+                inside += targets[(2 * y + 1) * SIDE + x] > 0;
                 wrong += (*mcv_tensor_at(&pass.input, x + 1, y + 1) > 0) != (targets[(2 * y + 1) * SIDE + x] > 0);
+            }
+        *most = MCV_MAX(*most, inside);
     }
-    ck_assert_int_lt(wrong, 12 * crops); /* a slip of one pixel would make it 36 */
     mcv_pool_release(&pool);
     mcv_survey_release(&survey);
     mcv_net_free(net);
+    return (double)wrong / crops;
+}
+
+START_TEST(a_crop_and_its_targets_move_together)
+{
+    int most_alone, most_pasted;
+    paint(paint_disc);
+    ck_assert_double_lt(cut_crops(0, &most_alone), 12); /* a slip of one pixel would make it 36 */
+    ck_assert_double_lt(cut_crops(1, &most_pasted), 12);
+    ck_assert_int_gt(most_pasted, most_alone);
+}
+END_TEST
+
+/* A wall that all drew, three pixels thick; a line that few drew; and a speck of room inside the wall. */
+START_TEST(regions_meet_along_the_lines_that_many_drew)
+{
+    struct mcv_pool pool = {0};
+    for (int i = 0; i < PIXELS; i++)
+        truths[0][i] = abs(i % SIDE - 20) < 2 ? 255 : i / SIDE == 9 ? 50 : 0;
+    truths[0][15 * SIDE + 20] = 0;
+    const uint8_t *regions =
+        mcv_net_regions(&(struct mcv_example){.picture = {SIDE, SIDE}, .nearby = truths[0]}, &pool, &err);
+    assert_made(regions);
+    for (int i = 0; i < PIXELS; i++)
+        ck_assert(i % SIDE == 20 ? regions[i] <= 1 : regions[i] == (i % SIDE > 20));
+    mcv_pool_release(&pool);
 }
 END_TEST
 
@@ -282,6 +316,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, neither_threads_nor_an_interruption_change_a_byte);
     tcase_add_test(tests, a_checkpoint_replaces_no_other_file);
     tcase_add_test(tests, a_crop_and_its_targets_move_together);
+    tcase_add_test(tests, regions_meet_along_the_lines_that_many_drew);
     tcase_add_test(tests, weights_are_stored_as_half_floats);
     tcase_add_test(tests, damaged_weights_are_refused);
 }
