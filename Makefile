@@ -14,14 +14,14 @@ ifeq ($(MAKELEVEL)$(filter clean uninstall,$(MAKECMDGOALS)),0)
 MAKEFLAGS += -j$(shell nproc)
 endif
 
+CLANG := $(findstring clang,$(shell $(CC) --version 2>/dev/null))
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wvla -Wstrict-prototypes -Wmissing-prototypes \
-	-Wno-missing-field-initializers
+	-Wno-missing-field-initializers $(if $(CLANG),-Wno-pass-failed)
 PREPROCESS := -Ilib -D_GNU_SOURCE -DMCV_VERSION='"$(VERSION)"'
 COMPILE = $(CC) -std=c11 -fopenmp -fno-math-errno -ffunction-sections -fdata-sections -MMD -MP \
 	$(WARNINGS) $(PREPROCESS) $(CPPFLAGS) $(CFLAGS)
 # Each shared library costs start-up time: libstdc++ and libgcc give few routines, so they are static, and libtiff is
 # loaded on first use. libgomp is static so that lib/base/cli.c can configure it before it starts.
-CLANG := $(findstring clang,$(shell $(CC) --version 2>/dev/null))
 LINK = $(CC) -fopenmp -static-libgcc $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections,--as-needed
 IMAGE_LIBS := -lpng -ljpeg -lexif -lz -lisal
 LIBS := $(IMAGE_LIBS) -l:libstdc++.a $(if $(CLANG),,-l:libgomp.a) -lm $(LDLIBS)
@@ -51,7 +51,7 @@ TEST_LOGS := $(CLI_TESTS:%.sh=$(BUILD)/%.log) $(UNIT_TESTS:=.log)
 WITH_TOOLS := PATH="$(abspath $(BUILD))/bin:$$PATH"
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 # These tests take long, and add no code to what the others run.
-RUN_ONCE := tutorial install recipes threads
+RUN_ONCE := tutorial install recipes threads interchange
 FUZZ ?= $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c))
 FUZZ_SECONDS ?= 600
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -95,7 +95,7 @@ fuzz:
 # Kernels are counted once, as built for the baseline set. The report is made even if tests fail.
 coverage:
 	@rm -f $(BUILD)/coverage/lib/*/*.gcda
-	-@MCVISION_ISA=baseline CK_TIMEOUT_MULTIPLIER=10 $(MAKE) check BUILD=$(BUILD)/coverage SKIP='install recipes tutorial' \
+	-@MCVISION_ISA=baseline CK_TIMEOUT_MULTIPLIER=10 $(MAKE) check BUILD=$(BUILD)/coverage SKIP='install recipes tutorial interchange' \
 		KERNEL_FLAGS=-ffp-contract=fast CFLAGS='-O1 --coverage -fprofile-update=single' CPPFLAGS=-DNDEBUG
 	@rm -f $(BUILD)/coverage/lib/*/*.avx*.gc??
 	@gcovr --branches --sort-uncovered --filter lib/ --gcov-ignore-parse-errors --output $(BUILD)/coverage/branches.txt \

@@ -129,7 +129,10 @@ static struct mcv_estimate estimate_out(const struct mcv_tally *tallies, size_t 
     for (size_t i = 0; i < count; i++)
         spread = hypot(spread,
                        mcv_scaled(tallies[i].outs[k].sum - mean * tallies[i].sum, tallies[i].exponent - all->exponent));
-    return (struct mcv_estimate){mean, error_of_total(spread, count) / fabs(all->sum), sqrt(total.squares / all->size)};
+    double size = sqrt(total.squares / all->size);
+    if (!(size > 1e-140 && size < INFINITY)) /* the squares have left the range of doubles */
+        size = fmax(fabs(mean), fmax(-total.least, total.most) / 16);
+    return (struct mcv_estimate){mean, error_of_total(spread, count) / fabs(all->sum), size};
 }
 
 void mcv_tallies_estimate(const struct mcv_tally *tallies, size_t count, struct mcv_integral *result)

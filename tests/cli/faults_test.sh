@@ -92,6 +92,4 @@ for job in "${!JOBS[@]}"; do
     eval "test_$job() { survive $job; }"
 done
 
-# Still to be mended: these run only by name.
-(($#)) || unset -f test_{edgeprob,pfilter_track,pixfeat,pixlabel,pixscore,pixscore_edges} test_pixtrain_{boost,hist,net}
 run_tests "$@"

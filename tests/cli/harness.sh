@@ -57,9 +57,9 @@ exits() {
     grep -Eq -- "$pattern" stderr || fail "no '$pattern' in the message of $*: $(cat stderr)"
 }
 
-# needs COMMAND TEST: leaves out the test, and says so, where the command is missing. .ci/run installs them all.
+# needs COMMAND-OR-FOLDER TEST: leaves out the test, and says so, where that is missing.
 needs() {
-    command -v "$1" >/dev/null && return
+    [[ $(command -v "$1") || -d $1 ]] && return
     unset -f "$2"
     echo "skipped $2, which needs $1"
 }

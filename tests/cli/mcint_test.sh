@@ -4,7 +4,7 @@
 
 # agrees ROW EXACT FILE: within five reported errors.
 agrees() {
-    near "$(cell "$1" estimate "$3")" "$2" "$(cell "$1" stderr "$3" | awk '{ print 5 * $1 + 1e-300 }')"
+    near "$(cell "$1" estimate "$3")" "$2" "$(cell "$1" stderr "$3" | awk '{ print 5 * $1 + 1e-307 }')"
 }
 
 # integrates EXACT ARGUMENT...
@@ -121,6 +121,9 @@ test_evidence_that_underflows() {
 }
 
 test_results_of_very_different_size() {
+    mcint -s 1 -n 1e6 'out a = 1e-300 * x; out b = 1e300 * x' x=0:1 >result
+    agrees a 5e-301 result
+    agrees b 5e299 result
     mcint 'out a=1; out b=1e60' x=0:1 >result
     equal "$(cell a estimate result) $(cell b estimate result)" '1 1e+60'
 }

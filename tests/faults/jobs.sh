@@ -35,6 +35,16 @@ declare -A JOBS=(
     [pixtrain_net]="pixtrain -s 1 --method net --capacity small --steps 2 --checkpoint-every 1 -o out/model images truth"
 )
 
+# Two grey pixels, without the tags of text that libtiff 4.5 crashes on when its own allocation fails.
+tiff() {
+    local entry
+    printf 'II*\0\x0a\0\0\0\x20\xe0\x06\0'
+    for entry in 00:02 01:01 02:08 06:01 11:08 17:02; do
+        printf '%b' "\x${entry%:*}\x01\x03\0\x01\0\0\0\x${entry#*:}\0\0\0"
+    done
+    printf '\0\0\0\0'
+}
+
 make_inputs() {
     local k
     cp "$ROOT"/man/examples/{line.tsv,line.mcv} .
@@ -52,5 +62,5 @@ make_inputs() {
     done
     pngtopam images/1.png | pgmtoppm orange >plain.ppm
     pnmtojpeg plain.ppm >photo.jpg
-    pamtotiff -quiet -truecolor plain.ppm >scan.tif
+    tiff >scan.tif
 }
