@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "sample/knots.h"
 #include "sample/linear_kernel.h"
 
 static int make_room(struct mcv_adapter *a, size_t count, struct mcv_error *err)

@@ -71,10 +71,6 @@ void mcv_patch_round(struct mcv_patch *patch, size_t size);
  * corner is at the high end. */
 void mcv_patch_cone(struct mcv_patch *patch, const struct mcv_region *region, const double *units, double centre,
                     double sd);
-/* Moves the knots so that each bin holds as much. `masses`, one for each of `bins` equal parts of u, is destroyed;
- * they are smoothed over up to `reach` neighbours on each side, and if `squared` their roots are taken. About the share
- * `kept` of the old density stays. */
-void mcv_axis_refit(struct mcv_axis *axis, double *masses, size_t bins, size_t reach, double kept, bool squared);
 
 /* A block of points. Coordinate i of point k is at [i * lanes + k]. */
 struct mcv_block {
