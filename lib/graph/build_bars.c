@@ -89,6 +89,8 @@ static int add_intervals(struct mcv_build *b, const struct bars *bars, const str
                                      centres->mark == MCV_MARK_BARS ? mcv_ink_colour(b->chart->dark) : centres->colour,
                                  .size = 1.2 + 1.4 * (double)i,
                                  .across = bars->across};
+        if (centres->mark == MCV_MARK_POINTS && bars->count > 60) /* the points must show against them */
+            line.colour = mcv_colour_mix(line.colour, mcv_paper_colour(b->chart->dark), 0.6);
         if (!line.name ||
             mcv_margin_ends(&margins[i], rows, centres->y, &line.low, &line.high, &b->chart->pool, b->err) ||
             mcv_build_add(b, bars->panel, &line))

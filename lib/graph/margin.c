@@ -75,6 +75,8 @@ static size_t pair_quantiles(const struct quantile *sorted, size_t count, struct
 size_t mcv_margins_of(const struct mcv_sheet *sheet, const struct mcv_plan *plan, const struct mcv_field *field,
                       struct mcv_margin margins[MCV_MAX_MARGINS])
 {
+    if (plan->certain)
+        return 0;
     if (field == plan->ys[0] && (plan->low || plan->error))
         return given_margin(plan, margins);
     struct quantile quantiles[MOST_QUANTILES];

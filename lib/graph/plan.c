@@ -147,9 +147,10 @@ static int apply_request(struct planning *p)
         plan->own_scales = false;
     plan->log_axes |= request->log_axes;
     plan->pixels |= request->over != NULL;
+    plan->certain = request->error && !strcmp(request->error, "none") && !match(p->sheet, "none");
     if (look_up(p, request->x, &plan->x) || look_up(p, request->colour, &plan->colour) ||
         look_up(p, request->size, &plan->size) || look_up(p, request->panel, &plan->panel) ||
-        look_up(p, request->frames, &plan->frames) || look_up(p, request->error, &plan->error))
+        look_up(p, request->frames, &plan->frames) || (!plan->certain && look_up(p, request->error, &plan->error)))
         return -1;
     return look_up_band(p);
 }
@@ -301,6 +302,18 @@ static bool has_margin(const struct planning *p)
     return p->plan->y_count && mcv_margins_of(p->sheet, p->plan, p->plan->ys[0], margins);
 }
 
+static bool rows_sum_to_one(const struct planning *p)
+{
+    for (size_t row = 0; row < p->sheet->row_count; row++) {
+        double sum = 0;
+        for (size_t i = 0; i < p->plan->y_count; i++)
+            sum += p->plan->ys[i]->values[row] >= 0 ? p->plan->ys[i]->values[row] : NAN;
+        if (!(fabs(sum - 1) < 0.03))
+            return false;
+    }
+    return p->plan->y_count > 1;
+}
+
 /* Makes x of a column that labels the rows, or that counts or dates them. */
 static int guess_x(const struct planning *p)
 {
@@ -309,7 +322,8 @@ static int guess_x(const struct planning *p)
     bool sampled = p->sheet->weights || p->sheet->chains || mcv_sheet_find(p->sheet, ".accepted");
     struct mcv_field *names = spare_names(p, SIZE_MAX);
     bool unique = names && names->levels.count == p->sheet->row_count;
-    if (names && (labelled || (!plan->kind && unique && (p->sheet->row_count <= 60 || plan->y_count == 1)))) {
+    if (names && (labelled ||
+                  (!plan->kind && unique && (p->sheet->row_count <= 60 || plan->y_count == 1 || rows_sum_to_one(p))))) {
         plan->x = names;
         return 0;
     }
@@ -327,18 +341,6 @@ static int guess_x(const struct planning *p)
         return ordered < 0 ? -1 : 0;
     }
     return 0;
-}
-
-static bool rows_sum_to_one(const struct planning *p)
-{
-    for (size_t row = 0; row < p->sheet->row_count; row++) {
-        double sum = 0;
-        for (size_t i = 0; i < p->plan->y_count; i++)
-            sum += p->plan->ys[i]->values[row] >= 0 ? p->plan->ys[i]->values[row] : NAN;
-        if (!(fabs(sum - 1) < 0.03))
-            return false;
-    }
-    return p->plan->y_count > 1;
 }
 
 static int guess_kind(const struct planning *p)

@@ -15,6 +15,7 @@ struct mcv_plan {
     int log_axes;
     bool pixels;                      /* x and y are places in an image */
     bool stipple;                     /* the points are the picture */
+    bool certain;                     /* no uncertainty is shown */
     bool apart;                       /* each variable has a panel */
     bool stacked;                     /* bars or bins stand on each other */
     bool own_scales;                  /* the panels of `panel` do not share axes */

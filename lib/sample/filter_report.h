@@ -23,7 +23,7 @@ void mcv_report_moments(const struct mcv_filter_report *report, const struct mcv
 void mcv_report_progress(const struct mcv_filter_report *report, const struct mcv_filter *filter,
                          struct mcv_text *rows);
 
-/* Writes a row for each particle, and at the first step a header. */
+/* Writes a row for each particle that has weight. */
 int mcv_report_particles(const struct mcv_filter_report *report, const struct mcv_filter *filter, const char *time,
                          struct mcv_output *output, struct mcv_error *err) MCV_MUST_USE;
 int mcv_report_particle_header(const struct mcv_filter_report *report, const struct mcv_filter *filter,

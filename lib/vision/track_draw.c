@@ -63,5 +63,6 @@ void mcv_track_draw(const struct mcv_track *track, int id, struct mcv_image *fra
     for (size_t i = 0; i < track->cloud.count; i++)
         fill(frame, track->cloud.particles[i].x - dot / 2, track->cloud.particles[i].y - dot / 2, dot, dot, colour);
     outline(frame, track->box, pen, track->confidence < 0.5, colour);
-    label(frame, track->box.x - track->box.width / 2, track->box.y - track->box.height / 2, pen, id, colour);
+    label(frame, track->box.x - track->box.width / 2, track->box.y - track->box.height / 2,
+          track->box.width < 16 * pen ? dot : pen, id, colour);
 }

@@ -169,6 +169,8 @@ test_the_other_tools_get_their_charts() {
     table 'file sky road' 'a.jpg 0.25 0.75' 'b.jpg 1 0'
     marks table
     equal "$(total 'name == "road" && x == "a.jpg"' low)" 0.25
+    awk 'BEGIN { print "file,sky,road"; for (i = 0; i < 200; i++) print i ".jpg," i % 7 / 8 "," 1 - i % 7 / 8 }' >areas
+    equal "$(layers areas)" "1 bar sky; 1 bar road; "
     table 'fold measure training held_out' '1 a 0.9 0.8' '1 b 0.7 0.6' 'mean a 0.9 0.8' 'mean b 0.7 0.6'
     equal "$(layers table)" "1 point training; 1 point held_out; 2 point training; 2 point held_out; "
     table 'frame id x y w h confidence' '1 1 0 0 4 6 1' '2 1 10 0 4 6 0.5'
@@ -200,6 +202,7 @@ test_ordinary_tables_get_their_charts() {
     table 'id v v_lo v_hi e' '007 5 4 7 1' 'A1 2 1 3 2' 'B2 2 1 3 2'
     equal "$(layers -y v table)" "1 interval v_lo to v_hi; 1 point NA; "
     equal "$(column x marks | head -n 1)" 007
+    equal "$(layers -k interval -y v --error none table)" "1 point NA; "
     marks -y v --error e table
     equal "$(total 'x == "A1"' high)" 6
     marks -k bar -y v --band e,v_hi table

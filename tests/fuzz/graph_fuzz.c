@@ -87,6 +87,8 @@ static void make_table(struct bytes *bytes, struct mcv_text *table)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static struct fuzz_file file;
+    if (!*file.path && atexit(mcv_fonts_release))
+        abort();
     struct bytes bytes = {data, data + MCV_MIN(size, 200)};
     struct mcv_argument y = {.value = take_name(&bytes)}, curve = {.value = formulas[take(&bytes) % 4]};
     struct mcv_chart_request request = {.ys = {&y, y.value != NULL}, .page = {.width = 160, .height = 120}};
