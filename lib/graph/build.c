@@ -136,10 +136,11 @@ static void share_axes(struct mcv_chart *chart, size_t period)
     size_t count = 0;
     for (struct mcv_panel *panel = chart->first; panel; panel = panel->next)
         panels[count++] = panel;
+    /* Forwards to the last part, and back. */
     for (size_t i = period; i < count; i++)
-        mcv_panel_widen(panels[i % period], panels[i]);
-    for (size_t i = period; i < count; i++)
-        mcv_panel_widen(panels[i], panels[i % period]);
+        mcv_panel_widen(panels[i], panels[i - period]);
+    for (size_t i = count; i-- > period;)
+        mcv_panel_widen(panels[i - period], panels[i]);
 }
 
 static void arrange_parts(struct mcv_build *b, size_t parts, size_t period)

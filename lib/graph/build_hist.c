@@ -228,7 +228,8 @@ static int add_overlaid(struct mcv_build *b, struct mcv_rows rows)
     struct histogram h = {.panel = start_panel(b, plan->ys[0], MCV_BINS_ALONE), .field = plan->ys[0]};
     if (!h.panel)
         return -1;
-    for (size_t i = 0; i < plan->y_count; i++) {
+    size_t i = 0;
+    do {
         struct mcv_axis all = h.panel->x;
         h.panel->x.low = INFINITY, h.panel->x.high = -INFINITY;
         h.field = plan->ys[i], h.total = h.seen = 0;
@@ -237,7 +238,7 @@ static int add_overlaid(struct mcv_build *b, struct mcv_rows rows)
         h.panel->x = all;
         if (add_variable(b, &h, rows, i, true))
             return -1;
-    }
+    } while (++i < plan->y_count);
     h.panel->x.label = "value";
     return finish_histogram(b, &h);
 }

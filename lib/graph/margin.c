@@ -51,7 +51,7 @@ static size_t given_margin(const struct mcv_plan *plan, struct mcv_margin *margi
     *margin = (struct mcv_margin){plan->low, plan->high, plan->low ? NULL : plan->error};
     if (plan->low)
         snprintf(margin->name, sizeof margin->name, "%.40s to %.40s", plan->low->name, plan->high->name);
-    else
+    else if (plan->error)
         snprintf(margin->name, sizeof margin->name, "\u00b1 2 %.80s", plan->error->name);
     return 1;
 }

@@ -18,7 +18,7 @@ static bool is_printable(wchar_t c)
 
 static void copy_printable(const struct mcv_canvas *canvas, const char *text, char to[LONGEST_TEXT])
 {
-    const char *end = to + LONGEST_TEXT - 12;
+    const char *end = to + (LONGEST_TEXT - 12);
     for (size_t left = strnlen(text, 2 * (size_t)LONGEST_TEXT); left && to < end;) {
         wchar_t c = 0;
         char *from = (char *)text, *decoded = (char *)&c;

@@ -133,8 +133,8 @@ static void mark_decades(const struct ruler *ruler, int stride, unsigned labelle
     int first = (int)floor(log10(ruler->axis->low)), last = (int)floor(log10(ruler->axis->high) + 1e-9);
     bool scientific = ruler->axis->low < 2e-4 || ruler->axis->high > 9e4, minor = stride == 1 && last - first < 9;
     ruler->ticks->count = 0;
-    for (int power = first; power <= last; power++)
-        for (int multiple = 1; multiple <= (minor ? 9 : 1) && power % stride == 0; multiple++) {
+    for (int power = (int)floor((double)first / stride) * stride; power <= last; power += stride)
+        for (int multiple = 1; multiple <= (minor ? 9 : 1); multiple++) {
             char *text = add_tick(ruler, multiple * pow(10, power));
             if (text && labelled >> multiple & 1)
                 spell_number(text, multiple * pow(10, power), power, scientific);
@@ -151,7 +151,7 @@ static void mark_logarithmic(const struct ruler *ruler)
     mark_decades(ruler, 1, 1 << 1 | 1 << 2 | 1 << 5);
     if (decades < 3 && labels_fit(ruler))
         return;
-    for (int stride = (int)ceil(decades / 12); stride < 700; stride++) {
+    for (int stride = 1 + (int)(decades / 12); stride < 700; stride++) {
         mark_decades(ruler, stride, 1 << 1);
         if (labels_fit(ruler))
             return;
