@@ -48,6 +48,9 @@ static int check_usage(const struct mcv_cli *cli, const struct request *request,
         return mcv_fail(err, MCV_BAD_USAGE, "--classes and --ignore are for labels, not --edges");
     if (request->recalibrate && (!request->edges || !request->from || request->folds))
         return mcv_fail(err, MCV_BAD_USAGE, "--recalibrate needs --edges and --from, and goes without --folds");
+    if (request->training.keep_calibration && (!request->edges || !request->from || request->recalibrate))
+        return mcv_fail(err, MCV_BAD_USAGE,
+                        "--keep-calibration needs --edges and --from, and goes without --recalibrate");
     if (data->group && !request->folds)
         return mcv_fail(err, MCV_BAD_USAGE, "--group is for --folds");
     if (request->folds && cli->output_path && mcv_is_standard_stream(cli->output_path))
@@ -70,7 +73,8 @@ static const struct mcv_learner *choose_learner(const struct request *request, s
     else if (training->filters && learner->load != mcv_lookup_load)
         mcv_fail(err, MCV_BAD_USAGE, "--filters is for --method hist or boost");
     else if (mcv_net_settings_given(&training->net) && learner != &mcv_net_learner)
-        mcv_fail(err, MCV_BAD_USAGE, "--steps, --capacity, --scales, --mirror and checkpoints are for --method net");
+        mcv_fail(err, MCV_BAD_USAGE,
+                 "--steps, --capacity, --scales, --mirror, --favour and checkpoints are for --method net");
     else if (training->net.checkpoint && request->folds)
         mcv_fail(err, MCV_BAD_USAGE, "--folds trains several nets, so it keeps no --checkpoint");
     return err->status ? NULL : learner;
@@ -183,6 +187,8 @@ int main(int argc, char **argv)
         MCV_OPT_STRING("ignore", 0, &data->ignore, "VALUE", "the value or #RRGGBB of unlabelled pixels"),
         MCV_OPT_STRING("from", 0, &request.from, "MODEL", "adapt this model"),
         MCV_OPT_FLAG("recalibrate", 0, &request.recalibrate, "with --edges --from: only fit its probabilities"),
+        MCV_OPT_FLAG("keep-calibration", 0, &request.training.keep_calibration,
+                     "with --edges --from: do not fit them again"),
         MCV_OPT_INT("folds", 0, &request.folds, 2, 1e6, "K", "cross-validate, and write the scores"),
         MCV_OPT_STRING("group", 0, &data->group, "REGEX", "images whose stems match alike stay in one fold"),
         MCV_OPT_INT("size", 0, &data->size, 8, MCV_MAX_VIEW_SIZE, "N", "scale every image to about N x N pixels"),
@@ -207,5 +213,6 @@ int main(int argc, char **argv)
     else if (!check_usage(&cli, &request, &err))
         train(&cli, &request, &err);
     free(data->class_files.items);
+    free(request.training.net.favours.items);
     return mcv_cli_finish(&cli, &err);
 }

@@ -8,6 +8,7 @@
 /* The user's choices. Zero means the learner's own default. */
 struct mcv_training {
     const struct mcv_model *from; /* to start from; its classes may differ from the data's, so match them by name */
+    bool keep_calibration;        /* of that model */
     const char *filters;          /* hist and boost: names from the dictionary, with commas between */
     int rounds;                   /* boost */
     struct mcv_net_settings net;

@@ -146,6 +146,14 @@ void mcv_net_randomise(struct mcv_net *net, struct mcv_rng *rng)
     }
 }
 
+void mcv_net_shift_score(struct mcv_net *net, int class, float shift)
+{
+    const struct mcv_layer *last = &net->layers[net->layer_count - 1];
+    const int side = mcv_net_cells_per_pixel(&net->shape), cells = side * side;
+    for (int i = class * cells; i < (class + 1) * cells; i++)
+        net->parameters[last->at + last->weight_count + i] += shift;
+}
+
 /* Gradients go back through a convolution that is turned half round, with inputs and outputs exchanged. */
 static void reverse(const struct mcv_layer *layer, const float *weights, float *reversed)
 {

@@ -83,6 +83,7 @@ struct mcv_net *mcv_net_new(const struct mcv_net_shape *shape, bool trainable, s
 void mcv_net_free(struct mcv_net *net);
 
 void mcv_net_randomise(struct mcv_net *net, struct mcv_rng *rng);
+void mcv_net_shift_score(struct mcv_net *net, int class, float shift);
 /* Must follow any change of a layer's weights. A trainable net needs scratch space for as many floats. */
 void mcv_net_refresh_layer(struct mcv_net *net, const struct mcv_layer *layer, float *scratch);
 void mcv_net_refresh(struct mcv_net *net, float *scratch);

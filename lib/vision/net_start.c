@@ -3,11 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-static int cells_in_pixel(const struct mcv_net *net)
-{
-    return mcv_net_cells_per_pixel(&net->shape) * mcv_net_cells_per_pixel(&net->shape);
-}
-
 void mcv_net_start_afresh(struct mcv_net *net, const struct mcv_survey *survey, struct mcv_rng *rng)
 {
     for (int c = 0; c < net->shape.colours; c++) {
@@ -16,18 +11,15 @@ void mcv_net_start_afresh(struct mcv_net *net, const struct mcv_survey *survey, 
     }
     mcv_net_randomise(net, rng);
     /* Scores start at the classes' shares, or the first steps would bend every layer to learn those. */
-    const struct mcv_layer *last = &net->layers[net->layer_count - 1];
-    for (int i = 0, cells = cells_in_pixel(net); i < net->shape.classes * cells; i++) {
-        uint64_t pixels = survey->of_class[i / cells].pixels;
-        double share = (double)pixels / (double)survey->labelled;
-        net->parameters[last->at + last->weight_count + i] = (float)log(fmax(share, 1e-4));
-    }
+    for (int k = 0; k < net->shape.classes; k++)
+        mcv_net_shift_score(net, k,
+                            (float)log(fmax((double)survey->of_class[k].pixels / (double)survey->labelled, 1e-4)));
 }
 
 static void inherit_class(struct mcv_net *net, int k, const struct mcv_net *parent, int parent_k)
 {
     const struct mcv_layer *to = &net->layers[net->layer_count - 1], *from = &parent->layers[parent->layer_count - 1];
-    const int cells = cells_in_pixel(net);
+    const int cells = mcv_net_cells_per_pixel(&net->shape) * mcv_net_cells_per_pixel(&net->shape);
     for (int row = 0; row <= to->inputs; row++) /* the biases are the last row */
         memcpy(net->parameters + to->at + row * to->outputs + k * cells,
                parent->parameters + from->at + row * from->outputs + parent_k * cells, cells * sizeof(float));

@@ -2,7 +2,9 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "base/charconv.h"
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "vision/net_batch.h"
@@ -23,10 +25,11 @@ struct trainer {
     struct mcv_net_optimiser optimiser;
     struct mcv_checkpoint state;
     struct mcv_net_batch batch;
-    int stream, draw;              /* of the random numbers for the batch */
-    float *scratch[MCV_NET_BATCH]; /* for each thread */
-    double weights[MCV_NET_BATCH]; /* of each crop's targets */
-    double weight;                 /* of them all */
+    int stream, draw;               /* of the random numbers for the batch */
+    float *scratch[MCV_NET_BATCH];  /* for each thread */
+    double weights[MCV_NET_BATCH];  /* of each crop's targets */
+    double weight;                  /* of them all */
+    float favours[MCV_MAX_CLASSES]; /* what is added to each score at the end */
     struct mcv_pool pool;
 };
 
@@ -142,9 +145,30 @@ static int resume(struct trainer *t, const struct mcv_training *settings, struct
     return mcv_checkpoint_resume(t->job, &t->state, settings->net.any_seed, err);
 }
 
+static int read_favour(struct trainer *t, const struct mcv_argument *favour, struct mcv_error *err)
+{
+    const char *sign = strrchr(favour->value, '=');
+    char name[MCV_CLASS_NAME_SIZE] = "";
+    double factor = 0;
+    if (!sign || *mcv_scan_double(sign + 1, strchr(sign, 0), &factor) || !(factor >= 1e-3 && factor <= 1e3))
+        return mcv_fail(err, MCV_BAD_USAGE, "--favour: '%s' is not CLASS=FACTOR, with a factor from 0.001 to 1000",
+                        favour->value);
+    const int length = (int)(sign - favour->value);
+    if (length < MCV_CLASS_NAME_SIZE)
+        memcpy(name, favour->value, length);
+    const int class = mcv_classes_find(&t->cropper.data->classes, name);
+    if (class < 0)
+        return mcv_fail(err, MCV_BAD_USAGE, "--favour: the truth has no class '%.*s'", length, favour->value);
+    t->favours[class] = (float)log(factor);
+    return 0;
+}
+
 static int run(struct trainer *t, const struct mcv_model *model, const struct mcv_training *settings,
                const struct mcv_net *parent, struct mcv_error *err)
 {
+    for (size_t i = 0; i < settings->net.favours.count; i++)
+        if (read_favour(t, &settings->net.favours.items[i], err))
+            return -1;
     if (mcv_survey_take(&t->survey, t->cropper.data, err))
         return -1;
     mcv_net_plan(&t->plan, t->cropper.data, &t->survey, &settings->net, parent);
@@ -165,6 +189,8 @@ static int run(struct trainer *t, const struct mcv_model *model, const struct mc
         measure(t, err))
         return -1;
     mcv_net_batch_fold(&t->batch);
+    for (int k = 0; k < t->plan.shape.classes; k++)
+        mcv_net_shift_score(t->net, k, t->favours[k]);
     return 0;
 }
 

@@ -1,6 +1,7 @@
 #include "vision/train.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 void mcv_inherit_names(struct mcv_job *job, struct mcv_dataset *data, const struct mcv_model *parent)
 {
@@ -52,6 +53,8 @@ struct mcv_model *mcv_train(struct mcv_job *job, const struct mcv_learner *learn
     struct mcv_text weights = {0}, file = {0};
     if (data->task == MCV_EDGES ? check_edges(data, err) : check_classes(job, data, &draft, err))
         return NULL;
+    if (settings->keep_calibration)
+        memcpy(draft.calibration, settings->from->calibration, sizeof draft.calibration);
     if (!learner->train(job, &draft, data, settings, &weights, err)) {
         draft.weights = (const uint8_t *)weights.data;
         draft.weights_size = weights.length;
@@ -60,7 +63,7 @@ struct mcv_model *mcv_train(struct mcv_job *job, const struct mcv_learner *learn
         model = mcv_model_adopt(&file, "the trained model", err);
     }
     free(weights.data);
-    if (!model || data->task == MCV_LABELS || !mcv_calibrate(job, model, data, err))
+    if (!model || data->task == MCV_LABELS || settings->keep_calibration || !mcv_calibrate(job, model, data, err))
         return model;
     mcv_model_free(model);
     return NULL;

@@ -43,6 +43,17 @@ test_an_edge_net_finds_the_line_that_it_was_taught() {
     equal "$(pamcut -left 0 -width 12 found.pgm | pamsumm -max -brief)" 0
 }
 
+test_favour_multiplies_the_odds_of_a_class() {
+    halves
+    printf '0 dark\n1 a=b\n' >classes
+    pixtrain -s 1 --steps 1 --classes classes -o plain a.png labels.png
+    pixtrain -s 1 --steps 1 --classes classes --favour a=b=3 -o favoured a.png labels.png
+    near "$(pixlabel -m plain --prob a=b a.png | pngtopam | pamdepth 255 | pamsumm -mean -brief)" 127.5 4
+    near "$(pixlabel -m favoured --prob a=b a.png | pngtopam | pamdepth 255 | pamsumm -mean -brief)" 191 4
+    exits 2 "no class 'light'" pixtrain --favour light=2 -o n a.png labels.png
+    exits 2 'not CLASS=FACTOR' pixtrain --favour 1=0 -o n a.png labels.png
+}
+
 test_options_that_cannot_apply_are_refused() {
     halves
     pixtrain --steps 1 -o m a.png labels.png

@@ -204,6 +204,11 @@ test_recalibration_follows_the_drawings() {
     png 40 400 0 | tee truth/a-2.png truth/a-3.png >truth/a-4.png
     pixtrain --edges --from boost --recalibrate -o m a.png truth
     near "$(edgeprob -m m a.png | samples | sed -n 8021p)" 64 12
+    pixtrain --edges --from m --keep-calibration --rounds 1 -o kept a.png truth/a-1.png
+    near "$(edgeprob -m kept a.png | samples | sed -n 8021p)" 64 24
+    pixtrain --edges --from m --rounds 1 -o fitted a.png truth/a-1.png
+    holds "$(edgeprob -m fitted a.png | samples | sed -n 8021p) > 200"
+    exits 2 'needs --edges and --from' pixtrain --edges --keep-calibration -o n a.png truth
 }
 
 test_edges_are_learned_and_validated() {
