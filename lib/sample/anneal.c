@@ -149,10 +149,9 @@ static int find_best(const struct annealing *task, struct cooler *cooler, size_t
 {
     struct mcv_target *target = cooler->target;
     struct mcv_pool *pool = &cooler->modes.pool;
-    const struct mcv_starts *starts = &task->options->starts;
     size_t number =
         index < task->chain_count ? task->first_chain + index : (size_t)task->options->chains + task->job->shard;
-    const double *given = starts->count ? starts->values + number % starts->count * task->program->value_count : NULL;
+    const double *given = mcv_starts_row(&task->options->starts, task->program, number);
     bool *all = mcv_pool_alloc(pool, target->stride, sizeof *all, err);
     mcv_rng_init(&cooler->rng, task->job->seed, MCV_STREAM_ANNEAL, number, 0);
     if (!all || mcv_walk_init(&cooler->walk, target, &cooler->rng, pool, err) ||

@@ -117,18 +117,12 @@ static int draw_rows(struct run *run, struct worker *worker, size_t index, struc
     return 0;
 }
 
-static const double *given_start(const struct run *run, size_t number)
-{
-    const struct mcv_starts *starts = &run->options->starts;
-    return starts->count ? starts->values + number % starts->count * run->program->value_count : NULL;
-}
-
 static int run_chain(void *context, size_t index, int thread, struct mcv_error *err)
 {
     struct run *run = context;
     struct worker *worker = &run->workers[thread];
     size_t number = run->first_chain + index;
-    const double *given = given_start(run, number);
+    const double *given = mcv_starts_row(&run->options->starts, run->program, number);
     struct mcv_job quiet = MCV_JOB_DEFAULTS;
     mcv_chain_free(worker->chain);
     worker->chain = NULL;
@@ -214,7 +208,7 @@ static int survey(struct run *run, struct mcv_error *err)
     struct mcv_target *target = run->workers[0].target = mcv_target_new(run->program, run->options->command, true, err);
     mcv_rng_init(&rng, run->job->seed, MCV_STREAM_SEARCH, 0, 0);
     if (!target || mcv_point_init(&run->start, target, &run->modes.pool, err) ||
-        mcv_find_start(target, given_start(run, 0), NULL, &rng, &run->start, err))
+        mcv_find_start(target, mcv_starts_row(&run->options->starts, run->program, 0), NULL, &rng, &run->start, err))
         return -1;
     if (!run->options->warmup)
         return 0;

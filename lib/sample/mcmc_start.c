@@ -3,9 +3,11 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/charconv.h"
 #include "base/suggest.h"
+#include "table/column_name.h"
 #include "table/table.h"
 
 enum { NEAR_TRIES = 20, SHORT_TRIES = 200 };
@@ -61,17 +63,21 @@ static int read_assignments(struct mcv_starts *starts, const struct mcv_program 
 static int read_rows(struct mcv_starts *starts, const struct mcv_program *program, struct mcv_reader *reader,
                      struct mcv_error *err)
 {
-    size_t rows = 0, used = 0, width = program->value_count;
-    int got;
-    for (; (got = mcv_reader_next(reader, err)) > 0; rows++)
-        for (size_t i = 0; i < width; i++) {
-            ssize_t column = mcv_reader_find(reader, program->names[i]);
-            used += column >= 0;
-            if (column >= 0 &&
-                mcv_reader_number(reader, column, &starts->values[rows % starts->count * width + i], err))
-                return -1;
-        }
-    if (!got && !used)
+    size_t rows = 0, used = 0, width = program->value_count, name_count;
+    const char *const *names = mcv_reader_names(reader, &name_count);
+    ptrdiff_t *columns = mcv_alloc(width, sizeof *columns, err);
+    int got = columns ? 1 : -1;
+    for (size_t i = 0; columns && i < width; i++) {
+        bool in_place = i < name_count && strcmp(names[i], program->names[i]) == 0;
+        used += (columns[i] = in_place ? (ptrdiff_t)i : mcv_find_column(names, name_count, program->names[i])) >= 0;
+    }
+    for (; got > 0 && (got = mcv_reader_next(reader, err)) > 0; rows++)
+        for (size_t i = 0; i < width && got > 0; i++)
+            if (columns[i] >= 0 &&
+                mcv_reader_number(reader, columns[i], &starts->values[rows % starts->count * width + i], err))
+                got = -1;
+    free(columns);
+    if (!got && !(used && rows))
         return mcv_fail(err, MCV_BAD_INPUT, "%s: has no value for any unknown", mcv_reader_place(reader).file);
     starts->count = MCV_MIN(starts->count, rows);
     return got;
@@ -92,7 +98,7 @@ int mcv_starts_read(struct mcv_starts *starts, const struct mcv_program *program
     int result = 0;
     for (size_t i = 0; i < arguments->count && !result; i++) {
         const char *text = arguments->items[i].value;
-        if (strchr(text, '=')) {
+        if (strchr(text, '=') && access(text, F_OK) != 0) {
             result = read_assignments(starts, program, text, err);
         } else {
             struct mcv_reader *reader = mcv_reader_open(job, &text, 1, &(struct mcv_table_format){0}, err);
@@ -101,6 +107,11 @@ int mcv_starts_read(struct mcv_starts *starts, const struct mcv_program *program
         }
     }
     return result;
+}
+
+const double *mcv_starts_row(const struct mcv_starts *starts, const struct mcv_program *program, size_t chain)
+{
+    return starts->count ? starts->values + chain % starts->count * program->value_count : NULL;
 }
 
 static double scatter_integer(const struct mcv_coordinate *coordinate, double offset, double u)

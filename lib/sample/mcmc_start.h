@@ -12,6 +12,8 @@ struct mcv_starts {
 int mcv_starts_read(struct mcv_starts *starts, const struct mcv_program *program,
                     const struct mcv_argument_list *arguments, size_t wanted, struct mcv_job *job,
                     struct mcv_error *err) MCV_MUST_USE;
+/* The values given for that chain, or NULL. */
+const double *mcv_starts_row(const struct mcv_starts *starts, const struct mcv_program *program, size_t chain);
 
 /* A random point whose unbounded coordinates are within about `reach` of the origin. */
 void mcv_scatter(const struct mcv_target *target, double reach, struct mcv_rng *rng, double *x);

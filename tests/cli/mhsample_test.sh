@@ -140,6 +140,13 @@ test_starting_values() {
     equal "$(mhsample --init 'x=3,x[2]=4' "${still[@]}" | cut -f 1,2 | xargs)" "x[1] x[2] 3 4 3 4"
     printf 'x.1,x.2\n1,2\n5,6\n' >starts
     equal "$(mhsample --init starts "${still[@]}" | cut -f 1,2 | xargs)" "x[1] x[2] 1 2 5 6"
+    printf 'X[2];other\r\n2,5;a\r\n' >run=1.csv
+    equal "$(mhsample --init run=1.csv "${still[@]}" | cut -f 2 | xargs)" "x[2] 2.5 2.5"
+    printf 'y\n1\n' >others
+    exits 1 'others: has no value' mhsample --init others "${still[@]}"
+    exits 2 'not NAME=NUMBER' mhsample --init x=three "${still[@]}"
+    exits 2 'k is an integer' mhsample --init k=1.5 k=1..3 -e 1
+    exits 2 'did you mean rate' mhsample --init rat=1 'var rate ~ exponential(1)'
     exits 2 'not inside' mhsample --init x=10 "${still[@]}"
     exits 2 'y is not an unknown' mhsample --init y=1 "${still[@]}"
 }
