@@ -11,15 +11,6 @@
 /* Boxes that are far out or have no upper bound may never tighten, so they wait apart and cannot starve the rest. */
 enum { IS_FAR = 1, IS_UNBOUNDED = 2 };
 
-/* In a sliver or far out, an operation may fail through rounding alone. */
-static bool is_ordinary(const struct mcv_boxes *s, const struct mcv_side *sides)
-{
-    for (size_t i = 0; i < s->public.dimension; i++)
-        if (sides[i].high - sides[i].low < 1e-6 * MCV_MAX(1, fabs(sides[i].low)))
-            return false;
-    return mcv_boxes_distance(s, sides) < MCV_BOX_FAR;
-}
-
 static double looseness(const struct mcv_boxes *s, const struct mcv_box *box)
 {
     return s->goal == MCV_BOUND_PEAK ? box->log_upper : mcv_box_log_gap(box);
@@ -31,7 +22,7 @@ static int enqueue(struct mcv_boxes *s, size_t index, struct mcv_error *err)
     bool unbounded = box->log_upper == INFINITY,
          far = mcv_boxes_distance(s, mcv_partition_sides(&s->public, index)) >= MCV_BOX_FAR;
     double priority = unbounded ? box->log_volume : looseness(s, box);
-    if (priority == -INFINITY || box->log_lower == INFINITY)
+    if (priority == -INFINITY || box->log_lower == INFINITY || box->noisy)
         return 0;
     struct mcv_box_queue *q = &s->queues[unbounded * IS_UNBOUNDED + far * IS_FAR];
     if (MCV_RESERVE(q->heap.entries, q->capacity, q->heap.count + 1, err))
@@ -44,14 +35,21 @@ static int enqueue(struct mcv_boxes *s, size_t index, struct mcv_error *err)
 static int settle(struct mcv_boxes *s, size_t index, struct mcv_judged judged, struct mcv_error *err)
 {
     const struct mcv_side *sides = mcv_partition_sides(&s->public, index);
-    bool strict = judged.invalid && is_ordinary(s, sides), unbounded = judged.box.log_upper == INFINITY;
-    double greatest = 0;
+    /* In a sliver or far out, an operation may fail through rounding alone. */
+    bool strict =
+        judged.invalid && !mcv_boxes_is_narrower(s, sides, 1e-6) && mcv_boxes_distance(s, sides) < MCV_BOX_FAR;
+    bool unbounded = judged.box.log_upper == INFINITY;
+    double greatest = 0, noise;
     if ((strict || unbounded) && mcv_boxes_probe(s, sides, strict, &greatest, err))
         return -1;
     if (unbounded && isnan(greatest))
         judged.box.log_upper = -INFINITY;
-    if (!judged.box.uncovered)
+    if (s->goal == MCV_BOUND_MASS && mcv_boxes_is_noise(s, &judged.box, sides, &noise))
+        judged.box = (struct mcv_box){judged.box.log_volume, -INFINITY, fmin(noise, DBL_MAX), true, true};
+    if (!judged.box.uncovered) {
         s->log_heaviest = fmax(s->log_heaviest, judged.box.log_volume + judged.box.log_lower);
+        s->log_highest = fmax(s->log_highest, judged.box.log_lower);
+    }
     s->public.boxes[index] = judged.box;
     return mcv_boxes_trim_one(s, index, err) ? -1 : enqueue(s, index, err);
 }
@@ -83,6 +81,8 @@ static int split(struct mcv_boxes *s, size_t index, struct mcv_error *err)
 static bool deserves_turn(const struct mcv_boxes *s, int kind)
 {
     const struct mcv_heap *q = &s->queues[kind].heap, *plain = &s->queues[0].heap;
+    if (kind == IS_UNBOUNDED && s->public.log_uncovered < s->public.log_lower + s->public.log_ignorable)
+        return false;
     return q->count && (kind != IS_FAR || !plain->count || q->entries->key <= plain->entries->key);
 }
 
@@ -91,8 +91,10 @@ int mcv_partition_refine(struct mcv_partition *partition, size_t cuts, struct mc
     struct mcv_boxes *s = (struct mcv_boxes *)partition;
     for (int kind = 0; kind < MCV_BOX_QUEUES; kind++)
         s->queues[kind].heap.count = 0;
+    /* What passed for noise may not, now that more is known. */
     for (size_t i = 0; i < partition->count; i++)
-        if (enqueue(s, i, err))
+        if (partition->boxes[i].noisy ? settle(s, i, mcv_boxes_judge(s, mcv_partition_sides(partition, i)), err)
+                                      : enqueue(s, i, err))
             return -1;
     for (int kind = 0, idle = 0; partition->cuts < cuts && idle < MCV_BOX_QUEUES; kind = (kind + 1) % MCV_BOX_QUEUES) {
         idle = deserves_turn(s, kind) ? 0 : idle + 1;
@@ -130,12 +132,13 @@ struct mcv_partition *mcv_partition_new(const struct mcv_program *program, enum 
     if (!s)
         return NULL;
     size_t dimension = routine == MCV_IMPORTANCE ? program->value_count : program->free_count;
-    *s = (struct mcv_boxes){{dimension, .trimmed_margin = INFINITY},
+    *s = (struct mcv_boxes){{dimension, .trimmed_margin = INFINITY, .log_ignorable = -INFINITY},
                             program,
                             routine,
                             wants & ~(unsigned)MCV_WANT_GRADIENT,
                             goal,
                             .log_heaviest = -INFINITY,
+                            .log_highest = -INFINITY,
                             .log_trimmed = -INFINITY,
                             .trimmed_from = INFINITY,
                             .reach = INFINITY};

@@ -16,6 +16,7 @@ struct mcv_box {
     double log_volume, log_lower, log_upper;
     /* It holds a pole or an overflow, so its bounds prove nothing. It counts toward `log_uncovered` alone. */
     bool uncovered;
+    bool noisy; /* it is uncovered because rounding decides the size there, and is not cut */
 };
 
 struct mcv_partition {
@@ -24,8 +25,9 @@ struct mcv_partition {
     struct mcv_side *sides; /* see mcv_partition_sides */
 
     double log_lower, log_upper; /* on the integral of the size over the covered boxes */
-    double log_uncovered;        /* an estimate for poles, trimmed tails, and what lies past 1e300 */
+    double log_uncovered;        /* an estimate for poles, noise, trimmed tails, and what lies past 1e300 */
     double trimmed_margin;       /* the least at which a tail was trimmed, or infinity */
+    double log_ignorable;        /* the caller may set a share of the mass, below which poles get no more cuts */
     size_t cuts;                 /* so far */
     size_t cut_cost;             /* interval operations in one cut */
 };
@@ -39,10 +41,9 @@ void mcv_partition_free(struct mcv_partition *partition);
  * until all bounds are exact. Fails if it meets a domain error. */
 int mcv_partition_refine(struct mcv_partition *partition, size_t cuts, struct mcv_error *err) MCV_MUST_USE;
 
-/* Terms that cancel can keep bounds loose all the way out along a tail, as in x^2 - x*y + y^2, or all the way in to
- * zero, as in (1 - cos(x)) / x^2. This drops such boxes, on the evidence of a few points in each: those that lie
- * `margin` times as far out as the mass found so far, and those within 1e-8 of zero. Refinement may go on afterwards,
- * and drops new boxes by the same rule. */
+/* Terms that cancel, as in x^2 - x*y + y^2, can keep a tail's bounds loose all the way out. This drops such boxes that
+ * lie `margin` times as far out as the mass found so far, on the evidence of a few points in each. Refinement may go on
+ * afterwards, and drops new boxes by the same rule. */
 int mcv_partition_trim(struct mcv_partition *partition, double margin, struct mcv_error *err) MCV_MUST_USE;
 
 /* The uncovered share of the whole, from 0 to 1, given the mass of the covered boxes: `log_lower`, or an estimate. */

@@ -35,7 +35,7 @@ struct mcv_boxes {
     size_t box_capacity, side_capacity;
     struct mcv_box_queue queues[MCV_BOX_QUEUES];
     double log_heaviest; /* the most mass proven in one box */
-    double log_highest;  /* and the greatest size, at the last total */
+    double log_highest;  /* and the greatest size */
 
     /* See mcv_partition_trim. */
     double log_trimmed, trimmed_from; /* the mass that probes saw in dropped boxes, and the least reach of those */
@@ -76,6 +76,15 @@ static inline double mcv_boxes_log_volume(const struct mcv_boxes *s, const struc
     return sum;
 }
 
+/* Whether some side is narrower than this, or than this share of its distance from zero. */
+static inline bool mcv_boxes_is_narrower(const struct mcv_boxes *s, const struct mcv_side *sides, double width)
+{
+    for (size_t i = 0; i < s->public.dimension; i++)
+        if (sides[i].high - sides[i].low < width * MCV_MAX(1, fabs(sides[i].low)))
+            return true;
+    return false;
+}
+
 static inline double mcv_box_log_gap(const struct mcv_box *box)
 {
     if (!isfinite(box->log_upper))
@@ -98,8 +107,10 @@ struct mcv_judged mcv_boxes_judge(struct mcv_boxes *s, const struct mcv_side *si
 /* The greatest size at a few points, or NaN if none has a value. Only if `strict` does a domain error fail. */
 int mcv_boxes_probe(struct mcv_boxes *s, const struct mcv_side *sides, bool strict, double *greatest,
                     struct mcv_error *err) MCV_MUST_USE;
-/* Whether the bounds at the single points of the last probe are all above `log_size`. */
-bool mcv_boxes_probes_exceed(struct mcv_boxes *s, double log_size);
+/* Whether the box is a sliver in which rounding decides the size, as it does for (1 - cos(x)) / x^2 near zero: even at
+ * single points the bounds reach down to nothing. Then it gives the greatest upper bound at those points. */
+bool mcv_boxes_is_noise(struct mcv_boxes *s, const struct mcv_box *box, const struct mcv_side *sides,
+                        double *log_upper);
 
 /* partition_total.c */
 

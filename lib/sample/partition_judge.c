@@ -1,37 +1,20 @@
 /* The size of the integrand in a box: bounds on it, and its values at a few points. */
-#include <float.h>
-
 #include "sample/partition_boxes.h"
+#include "sample/size_bounds.h"
 
 enum { PROBES = 8 };
 
-/* As sinh(x) does in sinh(x) * exp(-x^2). That is no pole. */
-static bool overflows_in_tail(struct mcv_bounds bounds)
-{
-    return mcv_interval_abs(bounds.factor).low > 1e300 && bounds.log_density.high < -750;
-}
-
 static void run_bounder(struct mcv_boxes *s, struct mcv_judged *result)
 {
-    struct mcv_bounds bounds = mcv_bounder_run(s->bounder, s->intervals);
-    double lower = bounds.log_density.low, upper = bounds.log_density.high;
-    if (s->wants & MCV_WANT_FACTOR) {
-        struct mcv_interval size = mcv_interval_abs(bounds.factor);
-        if (overflows_in_tail(bounds))
-            size = MCV_SPAN(fmin(size.low, DBL_MAX), DBL_MAX);
-        lower += log(size.low);
-        upper = size.high == 0 || upper == -INFINITY ? -INFINITY : upper + log(size.high);
-    }
-    if (upper == INFINITY && s->factor_bounder) {
+    struct mcv_interval size = mcv_log_size_bounds(mcv_bounder_run(s->bounder, s->intervals));
+    result->invalid = size.invalid;
+    if (size.high == INFINITY && s->factor_bounder) {
         struct mcv_bounds apart = mcv_bounder_run(s->factor_bounder, s->intervals);
-        if (overflows_in_tail(apart)) {
-            lower = -INFINITY;
-            upper = apart.log_density.high + log(DBL_MAX);
-        }
+        if (mcv_overflows_in_tail(apart))
+            size = MCV_SPAN(-INFINITY, mcv_log_size_bounds(apart).high);
     }
-    result->box.log_lower = isnan(lower) ? -INFINITY : lower;
-    result->box.log_upper = isnan(upper) ? INFINITY : upper;
-    result->invalid = bounds.log_density.invalid || bounds.factor.invalid;
+    result->box.log_lower = size.low;
+    result->box.log_upper = size.high;
 }
 
 /* A pole that cannot be approached more closely is judged by the value beside it. */
@@ -85,13 +68,25 @@ int mcv_boxes_probe(struct mcv_boxes *s, const struct mcv_side *sides, bool stri
     return strict ? mcv_machine_settle(m, PROBES, err) : 0;
 }
 
-bool mcv_boxes_probes_exceed(struct mcv_boxes *s, double log_size)
+bool mcv_boxes_is_noise(struct mcv_boxes *s, const struct mcv_box *box, const struct mcv_side *sides, double *log_upper)
 {
-    struct mcv_judged point = {.box.log_upper = INFINITY};
-    for (size_t k = 0; k < PROBES && point.box.log_upper > log_size; k++) {
+    if (box->log_lower > -INFINITY || s->log_highest == -INFINITY || box->log_upper < s->log_highest + 1 ||
+        !mcv_boxes_is_narrower(s, sides, 1e-3))
+        return false;
+    double least = INFINITY;
+    *log_upper = -INFINITY;
+    for (size_t k = 0; k < PROBES; k++) {
+        struct mcv_judged point;
         for (size_t i = 0; i < s->public.dimension; i++)
-            s->intervals[i].low = s->intervals[i].high = s->machine->point[i * PROBES + k];
+            s->intervals[i].low = s->intervals[i].high = probe_point(sides[i], i, k);
         run_bounder(s, &point);
+        if (point.box.log_lower > -INFINITY)
+            return false;
+        least = fmin(least, point.box.log_upper);
+        *log_upper = fmax(*log_upper, point.box.log_upper);
     }
-    return point.box.log_upper > log_size;
+    if (least > s->log_highest)
+        return mcv_boxes_distance(s, sides) < MCV_BOX_FAR;
+    /* Where another factor outweighs the noise in part of the box, it goes only if it hardly matters. */
+    return least > -INFINITY && box->log_volume + fmin(*log_upper, s->log_highest) < s->log_heaviest - 25;
 }

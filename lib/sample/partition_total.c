@@ -55,13 +55,12 @@ int mcv_boxes_total(struct mcv_boxes *s, struct mcv_error *err)
 {
     struct mcv_partition *p = &s->public;
     drop_empty_boxes(p);
-    p->log_lower = p->log_upper = s->log_highest = -INFINITY;
+    p->log_lower = p->log_upper = -INFINITY;
     p->log_uncovered = s->log_trimmed;
     for (const struct mcv_box *box = p->boxes; box < p->boxes + p->count; box++)
         if (!box->uncovered) {
             p->log_lower = mcv_log_add(p->log_lower, box->log_volume + box->log_lower);
             p->log_upper = mcv_log_add(p->log_upper, box->log_volume + box->log_upper);
-            s->log_highest = MCV_MAX(s->log_highest, box->log_lower);
         }
     for (size_t i = 0; i < p->count; i++) {
         const struct mcv_box *box = &p->boxes[i];
@@ -71,7 +70,8 @@ int mcv_boxes_total(struct mcv_boxes *s, struct mcv_error *err)
                            &p->log_uncovered, err))
                 return -1;
         } else if (box->uncovered) {
-            p->log_uncovered = mcv_log_add(p->log_uncovered, box->log_volume + box->log_upper);
+            double log_size = box->noisy ? fmin(box->log_upper, s->log_highest) : box->log_upper;
+            p->log_uncovered = mcv_log_add(p->log_uncovered, box->log_volume + log_size);
         } else if (box->log_volume + box->log_upper > p->log_lower + MCV_BOX_NEGLIGIBLE && add_beyond(s, sides, err)) {
             return -1;
         }
@@ -90,36 +90,21 @@ static bool is_remote(const struct mcv_boxes *s, const struct mcv_box *box, cons
     return mcv_boxes_distance(s, sides) >= (box->log_upper >= absurd ? s->reach : s->reach * MCV_BOX_FAR * MCV_BOX_FAR);
 }
 
-/* Whether a side is so near zero that its square is lost beside 1. */
-static bool is_sliver(const struct mcv_boxes *s, const struct mcv_side *sides)
-{
-    for (size_t i = 0; i < s->public.dimension; i++)
-        if (MCV_MAX(-sides[i].low, sides[i].high) < 1e-8)
-            return true;
-    return false;
-}
-
 int mcv_boxes_trim_one(struct mcv_boxes *s, size_t index, struct mcv_error *err)
 {
     struct mcv_box *box = &s->public.boxes[index];
     const struct mcv_side *sides = mcv_partition_sides(&s->public, index);
     double least = s->public.log_lower + MCV_BOX_NEGLIGIBLE, probed = -INFINITY;
-    if (s->reach == INFINITY || box->log_volume + box->log_upper <= least)
-        return 0;
-    bool remote = is_remote(s, box, sides);
-    if (!remote && !(box->log_lower == -INFINITY && is_sliver(s, sides)))
+    if (s->reach == INFINITY || box->log_volume + box->log_upper <= least || !is_remote(s, box, sides))
         return 0;
     if (add_probed(s, sides, -INFINITY, &probed, err))
         return -1;
-    /* No cut can help a sliver whose bounds are loose even at single points. */
-    if (probed > least || (!remote && !mcv_boxes_probes_exceed(s, least - box->log_volume)))
-        return 0;
-    s->log_trimmed = mcv_log_add(s->log_trimmed, remote ? probed : box->log_volume + s->log_highest);
-    if (remote) {
+    if (probed <= least) {
+        s->log_trimmed = mcv_log_add(s->log_trimmed, probed);
         s->trimmed_from = fmin(s->trimmed_from, s->reach);
         s->public.trimmed_margin = fmin(s->public.trimmed_margin, s->margin);
+        box->log_upper = -INFINITY;
     }
-    box->log_upper = -INFINITY;
     return 0;
 }
 

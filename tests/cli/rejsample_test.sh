@@ -89,6 +89,12 @@ test_densities_that_cannot_be_drawn() {
     exits 2 'not defined, at x=-' rejsample 'sqrt(x)' x=-1:1
 }
 
+# A sixth of this lies where 1 - cos(x) rounds to nothing.
+test_mass_that_rounding_hides_is_not_left_out() {
+    exits 3 'pole or tail' rejsample '(1 - cos(x)) / x^2.9' x=0:1
+    [[ ! -s stdout ]]
+}
+
 test_hopeless_rejection_points_to_mhsample() {
     exits 3 'hopeless.*mhsample' rejsample 'exp(-sum(x^2))' 'x[40]=-inf:inf'
 }

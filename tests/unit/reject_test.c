@@ -55,6 +55,8 @@ static double normal(double x)
       "t = [-1 + 0 * (1..12), 1 + 0 * (1..12)] + 3; y = 2 * t + sqrt(0.24 * 21 / 23) * (-1)^(1..24)\n" \
       "var a; var s in 0:inf; var b; y ~ normal(a + b * t, s)") \
     X(removable_pole, 0.5 + (gsl_sf_Si(x) - (1 - cos(x)) / x) / M_PI, "var x; (1 - cos(x)) / x^2") \
+    X(shifted_pole, removable_pole_cdf(x - 1), "var x; (1 - cos(x - 1)) / (x - 1)^2") \
+    X(removable_line, removable_pole_cdf(x), "var t; var y; (1 - cos(t)) / t^2 * exp(-y^2); out x = t") \
     X(six_priors, gsl_cdf_chisq_P(1.25 * x, 6), "var z[6] ~ normal(0, 1); out q = sum(z^2); exp(-q / 8)") \
     X(found_m, normal(x), "var x; propose x ~ cauchy(0, 1); exp(-x^2 / 2)") \
     X(found_m_gamma, gsl_cdf_gamma_P(x, 3, 1), "var x in 0:inf; propose x ~ gamma(2, 0.5); x^2 * exp(-x)") \
