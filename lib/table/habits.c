@@ -31,9 +31,9 @@ static void learn_cell(struct learning *learning, const struct mcv_cell *cell, s
     learning->date_doubt |= kind == MCV_VALUE_DOUBTFUL_DATE;
     size_t length = cell->end - cell->begin - (*cell->begin == '-');
     sizes->hundreds += length == 3 && fabs(value) >= 100;
-    if ((length == 5 || length == 6) && strchr(".,", cell->end[-4]) &&
+    if (length >= 5 && length <= 7 && strchr(".,", cell->end[-4]) &&
         (kind == MCV_VALUE_NUMBER || kind == MCV_VALUE_DOUBTFUL_MARK))
-        sizes->marked++, sizes->mark = cell->end[-4];
+        sizes->marked += length < 7, sizes->mark = cell->end[-4];
 }
 
 /* With no other clue, a column that runs 1.120, 963, 1.210, 1.160 is in the thousands. Where commas or blanks separate,
@@ -81,6 +81,9 @@ int mcv_survey_habits(struct mcv_survey *survey, const struct mcv_reading *readi
     int result = learning.columns ? learn_rows(survey, reading, &learning, err) : -1;
     if (!result && !survey->separator_given)
         judge_by_size(survey, reading, &learning);
+    /* Points that were read as decimal marks, with nothing against it, settle the matter. */
+    for (size_t i = 0; !result && i < reading->width && !knows_mark(habits) && !learning.mark_doubt; i++)
+        habits->decimal_point = !habits->comma_expected && learning.columns[i].mark == '.';
     free(learning.columns);
     return result;
 }

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "table/decimal.h"
+#include "table/totals.h"
 
 struct batch {
     struct mcv_plain_rows *rows;
@@ -23,17 +24,36 @@ static const char *scan_rare_cell(const char *cell, const char *limit, char deci
     return end == cell || isnan(*value) || (decimal_mark != '.' && memchr(cell, '.', end - cell)) ? NULL : end;
 }
 
+/* Returns the cell's end, or NULL. A first cell must not be one that could make its line a comment or a total. */
+static const char *scan_text(const char *cell, char separator, bool first)
+{
+    bool quoted = *cell == '"';
+    const char *end = cell += quoted;
+    while ((unsigned char)*end >= ' ' && *end != '"' && (quoted || *end != separator))
+        end++;
+    if (quoted != (*end == '"') || (first && ((unsigned char)*cell < '0' || *cell == '`' || end == cell ||
+                                              end[-1] == ' ' || mcv_total_word(cell, end))))
+        return NULL;
+    return end + quoted;
+}
+
 /* Returns the line's newline, or NULL if it is not plain. */
 static const char *scan_line(const char *c, const char *limit, struct mcv_plain_form form, double *values)
 {
     bool blanks = form.separator == MCV_SEPARATOR_BLANKS;
-    for (const double *last = values + form.width - 1;; values++, c++) {
+    for (size_t k = 0;; k++, c++) {
         while (*c == ' ' || (blanks && *c == '\t'))
             c++;
-        const char *end = mcv_decimal_scan(c, form.decimal_mark, values);
-        if (!(c = end ? end : scan_rare_cell(c, limit, form.decimal_mark, values)))
+        const char *end;
+        if (form.votes && form.votes[k] < 0) {
+            values[k] = NAN;
+            end = scan_text(c, form.separator, !k);
+        } else if (!(end = mcv_decimal_scan(c, form.decimal_mark, &values[k]))) {
+            end = scan_rare_cell(c, limit, form.decimal_mark, &values[k]);
+        }
+        if (!(c = end))
             return NULL;
-        if (values == last)
+        if (k + 1 == form.width)
             break;
         if (*c != form.separator && !(blanks && *c == '\t'))
             return NULL;

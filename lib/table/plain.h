@@ -1,11 +1,12 @@
-/* Reading ahead, on threads, the lines that hold nothing but numbers in their plainest form. Most lines of most large
- * tables do. Any other line is left for the reader's full rules. */
+/* Reading ahead, on threads, the lines that hold nothing but numbers and names in their plainest form. Most lines of
+ * most large tables do. Any other line is left for the reader's full rules. */
 #pragma once
 #include "table/lines.h"
 
 struct mcv_plain_form {
     size_t width;
     char separator, decimal_mark;
+    const int *votes; /* below 0 for each column of text; NULL if there is none */
 };
 
 /* One thread's lines. Their places count from the `start` of the batch. */
@@ -13,7 +14,7 @@ struct mcv_plain_part {
     _Alignas(64) struct mcv_plain_line {
         uint32_t begin, end;
     } * lines;
-    double *values; /* `width` for each line; NaN where missing */
+    double *values; /* `width` for each line; NaN where missing, and for text */
     size_t count, line_capacity, value_capacity;
 };
 

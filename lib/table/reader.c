@@ -61,6 +61,20 @@ static int read_header(struct mcv_reader *reader, struct mcv_error *err)
     return result;
 }
 
+/* Where some columns hold text, only a number can show that a line is no repeat of the header, and a title may have
+ * one. */
+static void allow_plain_rows(struct mcv_reader *reader)
+{
+    const struct mcv_layout *layout = &reader->layout;
+    size_t texts = 0;
+    for (size_t i = 0; i < layout->width; i++)
+        texts += layout->votes[i] < 0;
+    reader->has_text = texts;
+    bool mistakable =
+        texts == layout->width || layout->titles.length > 1 || layout->header.numbered || layout->separator == '|';
+    reader->may_be_plain = strchr("\t;,| \n", layout->separator) && !(texts && mistakable);
+}
+
 static int open_next_file(struct mcv_reader *reader, struct mcv_error *err)
 {
     mcv_lines_close(&reader->lines);
@@ -78,9 +92,7 @@ static int open_next_file(struct mcv_reader *reader, struct mcv_error *err)
         if (reader->positions[column] == SIZE_MAX)
             return mcv_fail(err, MCV_BAD_INPUT, "%s: lacks the column '%s' of %s", reader->lines.name,
                             reader->names.items[column], mcv_input_name(reader->paths[0]));
-    reader->all_numbers = strchr("\t;,| \n", reader->layout.separator);
-    for (size_t i = 0; i < width; i++)
-        reader->all_numbers &= reader->layout.votes[i] >= 0;
+    allow_plain_rows(reader);
     reader->plain.end = reader->plain.part_count = 0;
     reader->warned = false;
     /* Room for the cells of a plain row, which are split where failure cannot be reported. */
@@ -147,22 +159,24 @@ static char plain_mark(const struct mcv_layout *layout)
     const struct mcv_habits *habits = &layout->habits;
     if (habits->decimal_comma)
         return habits->decimal_point || layout->separator == ',' ? NO_MARK : ',';
-    return habits->decimal_point || !habits->comma_expected ? '.' : NO_MARK;
+    return habits->decimal_point ? '.' : NO_MARK;
 }
 
 static enum mcv_line_kind take_line(struct mcv_reader *reader, struct mcv_error *err)
 {
     const struct mcv_layout *layout = &reader->layout;
     struct mcv_plain_rows *plain = &reader->plain;
-    struct mcv_plain_form form = {layout->width, layout->separator, plain_mark(layout)};
-    if (reader->all_numbers &&
+    struct mcv_plain_form form = {layout->width, layout->separator, plain_mark(layout),
+                                  reader->has_text ? layout->votes : NULL};
+    if (reader->may_be_plain &&
         (mcv_lines_place(&reader->lines) >= plain->end || form.decimal_mark != plain->form.decimal_mark) &&
         mcv_plain_rows_read(plain, &reader->lines, form, err))
         return MCV_LINE_FAILED;
     reader->values = mcv_plain_rows_take(plain, &reader->lines, &reader->line);
     reader->cells.count = 0;
     /* Under a header of numbers, a row that starts with 0 could be a repeat of it. */
-    if ((reader->is_plain = reader->values && !(layout->header.numbered && *reader->values == 0)))
+    if ((reader->is_plain =
+             reader->values && !reader->totals.in_footer && !(layout->header.numbered && *reader->values == 0)))
         return MCV_LINE_ROW;
     int got = reader->values ? 1 : mcv_lines_next(&reader->lines, &reader->line, err);
     if (got)
@@ -204,18 +218,25 @@ bool mcv_reader_may_wait(struct mcv_reader *reader)
     return !end || !(isdigit((unsigned char)*next) || *next == '-') || memchr(next, '"', end - next);
 }
 
+static struct mcv_cell *cell_at(struct mcv_reader *reader, size_t position)
+{
+    if (reader->cells.count <= position)
+        reader->line.begin = mcv_cells_split_some(&reader->cells, reader->line.begin, reader->line.end,
+                                                  reader->layout.separator, position + 1);
+    return &reader->cells.items[position];
+}
+
 enum mcv_value_kind mcv_reader_value(struct mcv_reader *reader, size_t column, double *value)
 {
     size_t position = reader->positions[column];
     if (!isnan(*value = reader->values[position]))
         return MCV_VALUE_NUMBER;
-    return reader->is_plain ? MCV_VALUE_MISSING
-                            : mcv_cell_value(&reader->cells.items[position], &reader->layout.habits, value);
+    return mcv_cell_value(cell_at(reader, position), &reader->layout.habits, value);
 }
 
 const double *mcv_reader_numbers(const struct mcv_reader *reader)
 {
-    return reader->is_plain && reader->in_order ? reader->values : NULL;
+    return reader->is_plain && reader->in_order && !reader->has_text ? reader->values : NULL;
 }
 
 int mcv_reader_number(struct mcv_reader *reader, size_t column, double *value, struct mcv_error *err)
@@ -229,10 +250,7 @@ int mcv_reader_number(struct mcv_reader *reader, size_t column, double *value, s
 
 const char *mcv_reader_text(struct mcv_reader *reader, size_t column)
 {
-    if (reader->cells.count <= reader->positions[column])
-        reader->line.begin = mcv_cells_split_some(&reader->cells, reader->line.begin, reader->line.end,
-                                                  reader->layout.separator, reader->positions[column] + 1);
-    struct mcv_cell *cell = &reader->cells.items[reader->positions[column]];
+    struct mcv_cell *cell = cell_at(reader, reader->positions[column]);
     return mcv_value_is_missing(cell->begin, cell->end) ? NULL : mcv_cell_string(cell);
 }
 

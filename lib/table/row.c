@@ -64,9 +64,11 @@ static void read_numbers(struct mcv_reader *reader)
 {
     for (size_t i = 0; i < reader->layout.width; i++) {
         reader->numbers[i] = NAN;
+        reader->layout.habits.among_numbers = reader->layout.votes[i] > 0;
         if (reader->layout.votes[i] >= 0)
             mcv_cell_number_value(&reader->cells.items[i], &reader->layout.habits, &reader->numbers[i]);
     }
+    reader->layout.habits.among_numbers = false;
     reader->values = reader->numbers;
 }
 

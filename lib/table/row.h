@@ -17,15 +17,16 @@ struct mcv_reader {
 
     struct mcv_lines lines;
     struct mcv_layout layout;
-    struct mcv_text header;     /* the current file's names as they are spelled, each followed by a NUL */
-    bool in_order, all_numbers; /* the current file's columns */
+    struct mcv_text header;  /* the current file's names as they are spelled, each followed by a NUL */
+    bool in_order, has_text; /* of the current file's columns */
+    bool may_be_plain;
     struct mcv_plain_rows plain;
     struct mcv_totals totals;
     bool at_start, in_notes, warned;
 
     /* The current row. */
     struct mcv_line line;
-    const double *values;   /* by position; NaN is for the cell to settle, unless the row is plain */
+    const double *values;   /* by position; NaN is for the cell to settle */
     struct mcv_cells cells; /* of a plain row, only those whose text has been wanted; the line starts after them */
     bool is_plain, restarted;
     char comment[64];

@@ -17,19 +17,31 @@ int mcv_totals_start(struct mcv_totals *totals, size_t width, struct mcv_error *
 
 static enum mcv_total_word kind_of_word(const char *begin, const char *end)
 {
-    static const char words[][12][12] = {
-        [MCV_WORD_STATISTIC] = {"n", "sd", "se", "std", "stdev", "min", "max", "minimum", "maximum", "median", "count",
-                                "variance"},
-        [MCV_WORD_MEAN] = {"mean", "average", "avg", "mittelwert", "moyenne"},
-        [MCV_WORD_SUM] = {"total", "totals", "subtotal", "sum", "summe", "gesamt", "somme", "totale", "totaal", "Итого",
-                          "合计", "合計"},
+    /* By length in bytes, since every label of a table is looked up. */
+    // clang-format off
+    static const struct {
+        const char *word;
+        enum mcv_total_word kind;
+    } words[][8] = {
+        [1] = {{"n", MCV_WORD_STATISTIC}},
+        [2] = {{"sd", MCV_WORD_STATISTIC}, {"se", MCV_WORD_STATISTIC}},
+        [3] = {{"sum", MCV_WORD_SUM}, {"avg", MCV_WORD_MEAN}, {"min", MCV_WORD_STATISTIC}, {"max", MCV_WORD_STATISTIC},
+               {"std", MCV_WORD_STATISTIC}},
+        [4] = {{"mean", MCV_WORD_MEAN}},
+        [5] = {{"total", MCV_WORD_SUM}, {"summe", MCV_WORD_SUM}, {"somme", MCV_WORD_SUM}, {"count", MCV_WORD_STATISTIC},
+               {"stdev", MCV_WORD_STATISTIC}},
+        [6] = {{"totals", MCV_WORD_SUM}, {"gesamt", MCV_WORD_SUM}, {"totale", MCV_WORD_SUM}, {"totaal", MCV_WORD_SUM},
+               {"合计", MCV_WORD_SUM}, {"合計", MCV_WORD_SUM}, {"median", MCV_WORD_STATISTIC}},
+        [7] = {{"average", MCV_WORD_MEAN}, {"moyenne", MCV_WORD_MEAN}, {"minimum", MCV_WORD_STATISTIC},
+               {"maximum", MCV_WORD_STATISTIC}},
+        [8] = {{"subtotal", MCV_WORD_SUM}, {"variance", MCV_WORD_STATISTIC}},
+        [10] = {{"Итого", MCV_WORD_SUM}, {"mittelwert", MCV_WORD_MEAN}},
     };
+    // clang-format on
     size_t length = end - begin;
-    for (int kind = MCV_WORD_SUM; length && length < sizeof **words && kind; kind--)
-        for (size_t i = 0; i < MCV_COUNT(*words); i++)
-            if (!((*words[kind][i] ^ *begin) & ~0x20) && !words[kind][i][length] &&
-                !strncasecmp(words[kind][i], begin, length))
-                return kind;
+    for (size_t i = 0; length < MCV_COUNT(words) && (unsigned char)*begin > '9' && words[length][i].word; i++)
+        if (!((*words[length][i].word ^ *begin) & ~0x20) && !strncasecmp(words[length][i].word, begin, length))
+            return words[length][i].kind;
     return MCV_NO_TOTAL;
 }
 

@@ -122,8 +122,8 @@ static enum mcv_value_kind read_formatted(char *text, struct mcv_habits *habits,
     bool owed = bracketed || strip(text, "-", false), percent = strip(text, "%", false), money = false;
     for (size_t i = 0; i < MCV_COUNT(currencies) && !money && !percent; i++)
         money = strip(text + (*text == '-'), currencies[i], true) || strip(text, currencies[i], false);
-    if (owed ? *text == '-' || !(money || percent || strpbrk(text, ".,")) : !money && !percent)
-        return MCV_VALUE_TEXT; /* (2) and 2- are labels */
+    if (owed ? *text == '-' || !(money || percent || habits->among_numbers || strpbrk(text, ".,")) : !money && !percent)
+        return MCV_VALUE_TEXT;
     /* As an exponent, the hundredth costs no rounding. */
     if (percent && strlen(text) + 3 <= MCV_LONGEST_SPELLING)
         memcpy(text + strlen(text), "e-2", 4);

@@ -8,6 +8,7 @@ struct mcv_habits {
     bool comma_expected; /* the separator suggests decimal commas */
     bool point_doubted;  /* so much that 1.234 could be a thousand and more */
     bool unseparated;    /* there is no separator, so a comma or blank might be one */
+    bool among_numbers;  /* the cell is in a column of numbers, so (2) and 2- are no labels */
     bool fractions;      /* 1/3 is a number, and not a date or a label */
 };
 

@@ -4,6 +4,7 @@
 #include "input.h"
 #include "sample/diagnose.h"
 #include "sample/markov.h"
+#include "table/row.h"
 #include "table/table.h"
 
 static void check_table(const struct mcv_table *table)
@@ -15,6 +16,37 @@ static void check_table(const struct mcv_table *table)
                 (column->levels && (column->values[row] < 1 || column->values[row] > column->level_count)))
                 abort();
     }
+}
+
+static void compare_cell(struct mcv_reader *quick, struct mcv_reader *slow, size_t column)
+{
+    double a, b;
+    if (mcv_reader_value(quick, column, &a) == MCV_VALUE_NUMBER &&
+        mcv_reader_value(slow, column, &b) == MCV_VALUE_NUMBER && a != b)
+        abort();
+    const char *first = mcv_reader_text(quick, column), *second = mcv_reader_text(slow, column);
+    if (!first != !second || (first && strcmp(first, second) != 0))
+        abort();
+}
+
+/* Reading plain rows ahead must give the rows that the full rules do. */
+static void compare_readers(struct mcv_job *job, const char *path, const struct mcv_table_format *format)
+{
+    struct mcv_error err;
+    struct mcv_reader *quick = mcv_reader_open(job, &path, 1, format, &err),
+                      *slow = mcv_reader_open(job, &path, 1, format, &err);
+    if (!quick || !slow)
+        abort();
+    slow->may_be_plain = false;
+    for (int got = 1; got > 0;) {
+        if ((got = mcv_reader_next(quick, &err)) != mcv_reader_next(slow, &err) ||
+            (got > 0 && quick->line.number != slow->line.number))
+            abort();
+        for (size_t i = 0; got > 0 && i < quick->names.count; i++)
+            compare_cell(quick, slow, i);
+    }
+    mcv_reader_free(quick);
+    mcv_reader_free(slow);
 }
 
 static void summarise(struct mcv_job *job, const char *const *paths, size_t count,
@@ -63,6 +95,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct mcv_table *table = mcv_table_read(&job, paths, count, &format, &err);
     if (table) {
         check_table(table);
+        compare_readers(&job, path, &format);
         summarise(&job, paths, count, &format);
         solve(&job, path, &format);
     }

@@ -99,6 +99,7 @@ static const struct {
     {"town      x\nLeeds     1\nNew York  2\n\"A  B\"  3\n", "town=<Leeds> <New York> <A  B>|x=1 2 3", {'\r'}},
     {"1,5 2\n3 -4,0\n", "$1=1.5 3|$2=2 -4"},
     {"1,5\n2,05\n", "$1=1 2|$2=5 5", {','}},
+    {"x,y\n１．５,2\n3,(4)\n5,6\n7,8\n", "x=1.5 3 5 7|y=2 -4 6 8"},
     {"sep=;\nx\n1,5\n2\n", "x=1.5 2"},
     {"```csv\nx,y\n1.5,2\n3,-4\n```\n", PLAIN},
     {"| x | y |\n|--:|:--|\n| 1.5 | 2 |\n| 3 | -4 |\n", PLAIN},
