@@ -140,7 +140,7 @@ static int open_file(struct mcv_source *source, const char *path, struct mcv_err
 {
     struct stat status;
     if ((source->feed.fd = mcv_input_open(source->job, path, err)) < 0)
-        return -1;
+        return mcv_fail_errno(err, mcv_input_name(path));
     if (isatty(source->feed.fd))
         return mcv_fail(err, MCV_BAD_USAGE, "no image was named, and standard input is a terminal");
     source->regular = !fstat(source->feed.fd, &status) && S_ISREG(status.st_mode);

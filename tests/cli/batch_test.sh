@@ -84,7 +84,8 @@ test_odd_names() {
     (cd ./-in && pixfeat -O ../operands row -- *)
     for name in "${names[@]}"; do [[ -s "./-out/$name.png" && -s "the list/$name.png" && -s "operands/$name.png" ]]; done
     equal "$(pixscore -- -in -in | cell accuracy value)" 1
-    pixlabel -m hist --areas ./-in | grep -qF '"./-in/""q"",.png"'
+    pixlabel -m hist --areas ./-in >areas
+    grep -qF '"./-in/""q"",.png"' areas
 }
 
 test_lists_as_spreadsheets_and_windows_save_them() {

@@ -100,10 +100,10 @@ test_what_follows_the_images_of_a_pipe() {
 }
 
 test_what_is_too_large_is_refused_from_its_head() {
-    exits 1 '40000x40000 is outside the limits' pixfeat row < <(echo P5 40000 40000 255 && cat /dev/zero || true)
+    exits 1 '40000x40000 is outside the limits' pixfeat row < <(echo P5 40000 40000 255 | cat - /dev/zero || true)
     exits 1 'outside the limits' pixfeat row <<<'P4 1000001 1 '
     exits 1 'not a model' edgeprob -m /dev/zero
-    exits 1 'larger than the limit' edgeprob -m <(printf '\211MCV\r\n\032\n\1\0\0\0\1\0\0\100' && cat /dev/zero || true)
+    exits 1 'larger than the limit' edgeprob -m <(printf '\211MCV\r\n\032\n\1\0\0\0\1\0\0\100' | cat - /dev/zero || true)
     exits 1 'Is a directory' edgeprob -m .
 }
 
