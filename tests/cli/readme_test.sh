@@ -8,7 +8,7 @@ test_the_examples_make_the_pictures_that_are_shown() {
     local name
     cp "$ROOT"/man/examples/*.tsv .
     scenes
-    sed -n '/^```sh/,/^```$/{/^```/!p}' "$ROOT/README.md" | sed -E 's/\b(mcint|rejsample|mhsample|pfilter) /&-s 1 /' >examples.sh
+    sed -n '/^.\{3\}sh$/,/^.\{3\}$/{//!p}' "$ROOT/README.md" | sed -E 's/\b(mcint|rejsample|mhsample|pfilter) /&-s 1 /' >examples.sh
     bash -e -o pipefail examples.sh >output
     near "$(cell integral estimate output | head -n 1)" 18.85 0.02
     for name in humps pairs level stipple labels; do
