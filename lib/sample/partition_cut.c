@@ -84,7 +84,7 @@ static double weariness(const struct mcv_boxes *s, const struct mcv_box *box, co
 {
     struct mcv_side side = sides[cut->axis];
     double distance = MCV_MAX(side.low, -side.high), cuts = side.cuts;
-    if (distance >= DISTANT)
+    if (distance >= 1)
         cuts = fmin(cuts, 3 + fmax(log2(distance / (side.high - side.low)), 0));
     if (box->log_upper == INFINITY)
         return 1e-4 * cuts;
