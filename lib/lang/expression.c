@@ -305,7 +305,8 @@ static struct mcv_value compound(struct mcv_model *model, const struct mcv_synta
     if (is(syntax, "scan"))
         return scan(model, syntax);
     if (is(syntax, "width") || is(syntax, "height")) {
-        const struct mcv_named_image *named = syntax->count == 1 ? mcv_picture_find(model, syntax->first->text) : NULL;
+        const struct mcv_named_image *named =
+            syntax->count == 1 && syntax->first ? mcv_picture_find(model, syntax->first->text) : NULL;
         if (!named)
             return of(mcv_graph_fail(g, MCV_BAD_USAGE, "%s takes a name that --image gave", syntax->text));
         return of(mcv_number(g, is(syntax, "width") ? named->image->width : named->image->height));

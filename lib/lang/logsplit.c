@@ -63,10 +63,11 @@ static struct mcv_split by_rule(struct mcv_graph *g, struct mcv_node *node, int 
     case MCV_OP_SPREAD:
         return split(g, in[0], depth);
     case MCV_OP_MUL:
+    case MCV_OP_TIMES:
     case MCV_OP_DIV:
         a = split(g, in[0], depth), b = split(g, in[1], depth);
         return (struct mcv_split){mcv_binary(g, node->op, a.factor, b.factor),
-                                  mcv_binary(g, node->op == MCV_OP_MUL ? MCV_OP_ADD : MCV_OP_SUB, a.log, b.log)};
+                                  mcv_binary(g, node->op == MCV_OP_DIV ? MCV_OP_SUB : MCV_OP_ADD, a.log, b.log)};
     case MCV_OP_NEG:
     case MCV_OP_ABS:
     case MCV_OP_SQUARE:
@@ -125,7 +126,7 @@ static struct mcv_split split(struct mcv_graph *g, struct mcv_node *node, int de
 static bool is_link(const struct mcv_node *node)
 {
     return !node->split[0] && !node->values &&
-           (node->op == MCV_OP_MUL || node->op == MCV_OP_DIV || node->op == MCV_OP_ADD);
+           (node->op == MCV_OP_MUL || node->op == MCV_OP_TIMES || node->op == MCV_OP_DIV || node->op == MCV_OP_ADD);
 }
 
 /* A long product or sum is split from its far end, so that it never comes to the limit of depth. */

@@ -52,6 +52,11 @@ static struct mcv_interval own_bound(enum mcv_op op, struct mcv_interval a, stru
     // NOLINTEND(bugprone-branch-clone)
 }
 
+static bool is_zero(struct mcv_interval a)
+{
+    return !a.invalid && mcv_interval_is(a, 0);
+}
+
 struct mcv_interval mcv_operation_bound(enum mcv_op op, struct mcv_interval a, struct mcv_interval b,
                                         struct mcv_interval c)
 {
@@ -59,6 +64,8 @@ struct mcv_interval mcv_operation_bound(enum mcv_op op, struct mcv_interval a, s
     size_t arity = mcv_operations[op].arity;
     if (op == MCV_OP_CHOOSE || (op == MCV_OP_AND && mcv_interval_is(a, 0)))
         result.invalid |= a.invalid;
+    else if (op == MCV_OP_TIMES && (is_zero(a) || is_zero(b)))
+        result = MCV_SPAN(0, 0);
     else if (op != MCV_OP_MISSING)
         result.invalid |= a.invalid || (arity > 1 && b.invalid) || (arity > 2 && c.invalid);
     return result;

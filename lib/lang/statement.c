@@ -123,7 +123,9 @@ static void add_to_density(struct mcv_model *model, const struct mcv_statement *
     struct mcv_node *term = s->distribution ? observe(model, s) : scalar(model, s, bare ? "prod" : "sum");
     struct mcv_node **total = bare ? &model->factor : &model->log_terms;
     g->at = s->at;
-    *total = mcv_binary(g, bare ? MCV_OP_MUL : MCV_OP_ADD, *total, mcv_refuse_noise(g, term));
+    /* A factor of zero guards the others. */
+    enum mcv_op product = (*total)->range.invalid || term->range.invalid ? MCV_OP_TIMES : MCV_OP_MUL;
+    *total = mcv_binary(g, bare ? product : MCV_OP_ADD, *total, mcv_refuse_noise(g, term));
     if (bare && !model->factor_at)
         model->factor_at = s->at;
     model->program.has_density = true;

@@ -11,7 +11,7 @@ struct mcv_plain_form {
 
 /* One thread's lines. Their places count from the `start` of the batch. */
 struct mcv_plain_part {
-    _Alignas(64) struct mcv_plain_line {
+    struct mcv_plain_line {
         uint32_t begin, end;
     } * lines;
     double *values; /* `width` for each line; NaN where missing, and for text */

@@ -6,6 +6,7 @@
 #include "table/totals.h"
 
 struct mcv_reader {
+    struct mcv_plain_rows plain;
     struct mcv_job *job;
     struct mcv_table_format format;
     struct mcv_pool pool;
@@ -20,7 +21,6 @@ struct mcv_reader {
     struct mcv_text header;  /* the current file's names as they are spelled, each followed by a NUL */
     bool in_order, has_text; /* of the current file's columns */
     bool may_be_plain;
-    struct mcv_plain_rows plain;
     struct mcv_totals totals;
     bool at_start, in_notes, warned;
 

@@ -55,7 +55,8 @@ static struct stack *add_stack(struct whole_table *whole, const char *const *nam
     if (MCV_RESERVE(table->columns, whole->column_capacity, table->column_count + width, err) ||
         MCV_RESERVE(whole->stores, whole->store_capacity, table->column_count + width, err))
         return NULL;
-    size_t spelled = MCV_MAX((whole->of_samples ? SPELLED_SAMPLES : SPELLED_DATA) / width, LEAST_SPELLED_ROWS);
+    size_t spelled =
+        MCV_MAX((whole->of_samples ? SPELLED_SAMPLES : SPELLED_DATA) / MCV_MAX(width, 1), LEAST_SPELLED_ROWS);
     whole->stacks[whole->stack_count] = (struct stack){table->column_count, width};
     for (size_t i = 0; i < width; i++) {
         ssize_t column = mcv_names_add(&whole->names, names[i], &whole->pool, err);

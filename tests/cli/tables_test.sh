@@ -56,6 +56,7 @@ test_names_stay_text() {
     equal "$(paste -sd '|' names | sed 's/\tmean[^|]*//')" $'variable|a b|"say ""hi"""|"#1"|"=1+1"|a,b;c|Zürich|"x\ty"'
 }
 
+# shellcheck disable=SC2016 # The backquotes are a code fence.
 test_a_program_pasted_from_a_page() {
     printf '\xef\xbb\xbf```\r\n# “Two” dice\rvar x in −1:1\r\nx²\xc2\xa0× (x ≥ 0)\r\n```\r\n' >pasted.mcv
     near "$(mcint -f pasted.mcv | cell integral estimate)" 0.33333 1e-3
