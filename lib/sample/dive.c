@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lang/bounder.h"
+#include "sample/size_bounds.h"
 
 /* Interval operations in all, and halvings of each side in one dive. */
 enum { EFFORT = 3000000, DEPTH = 80 };
@@ -27,12 +27,9 @@ struct mcv_diver {
 
 static struct candidate assess(struct mcv_diver *d)
 {
-    struct mcv_bounds bounds = mcv_bounder_run(d->bounder, d->box);
-    struct mcv_interval size = mcv_interval_abs(bounds.factor);
+    struct mcv_interval size = mcv_log_size_bounds(mcv_bounder_run(d->bounder, d->box));
     d->effort += (double)(mcv_bounder_cost(d->bounder) + d->size);
-    double top =
-        size.high == 0 || bounds.log_density.high == -INFINITY ? -INFINITY : bounds.log_density.high + log(size.high);
-    return (struct candidate){top, bounds.log_density.low + log(size.low)};
+    return (struct candidate){size.high, size.low};
 }
 
 static int set_aside(struct mcv_diver *d, struct candidate candidate, double log_floor, struct mcv_error *err)

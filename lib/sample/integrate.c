@@ -63,6 +63,8 @@ static uint64_t next_count(const struct mcv_quadrature *q)
     /* Doubling keeps Sobol points balanced, which matters less once there are many and the end is near. */
     if (count >= 16384 * unit && excess < 1.15)
         count = mcv_round_up(count / 3, 8192 * unit);
+    else if (pass->strata && pass->first && excess > 2.5) /* boxes are filled faster with many points at once */
+        count *= excess > 6 ? 7 : 3;
     else if (count >= 4096 && pass->kind == MCV_RANDOM_POINTS)
         count = mcv_round_up((uint64_t)((double)count * fmin(excess * excess - 0.9, 3)), 256);
     uint64_t affordable = (uint64_t)((double)mcv_quadrature_left(q) / (double)pass->replicates / shares);

@@ -17,6 +17,13 @@ static bool can_cut(const struct mcv_quadrature *q, const struct mcv_partition *
     return cuts <= MOST_CUTS && cuts * p->cut_cost <= MOST_OPERATIONS && cuts * 64 <= mcv_quadrature_left(q);
 }
 
+/* Early steps are small while the bounds are apart, since no points are spent on those. */
+static size_t more_cuts(const struct mcv_quadrature *q, const struct mcv_partition *p, size_t cuts)
+{
+    bool early = cuts <= 4 * FIRST_CUTS && p->log_upper > p->log_lower + 2;
+    return cuts * (early || !can_cut(q, p, 4 * cuts) ? 2 : 4);
+}
+
 /* Whether four times the cuts, and the fewer points that those need, would cost less than going on as it is. */
 static bool cutting_pays(const struct mcv_quadrature *q, const struct mcv_partition *p, size_t cuts)
 {
@@ -31,12 +38,13 @@ static int refine_and_sample(struct mcv_quadrature *q, struct mcv_partition *p, 
                              struct mcv_error *err)
 {
     const struct mcv_integral *r = q->result;
-    for (size_t cuts = FIRST_CUTS; can_cut(q, p, cuts); cuts *= 4) {
+    p->log_ignorable = log(q->settings.tolerance / 100);
+    for (size_t cuts = FIRST_CUTS; can_cut(q, p, cuts); cuts = more_cuts(q, p, cuts)) {
         if (mcv_partition_refine(p, cuts, err) ||
             (cuts > 4 * FIRST_CUTS && mcv_partition_trim(p, trim_margin, err) < 0))
             return -1;
         /* Early on, bounds this far apart are not worth a point. */
-        if (cuts <= 4 * FIRST_CUTS && p->log_upper > p->log_lower + 3 && can_cut(q, p, 4 * cuts))
+        if (cuts <= 4 * FIRST_CUTS && p->log_upper > p->log_lower + 2 && can_cut(q, p, 4 * cuts))
             continue;
         if (mcv_strata_deal(strata, p, q->sweep->program->out_count, err))
             return -1;
@@ -48,7 +56,7 @@ static int refine_and_sample(struct mcv_quadrature *q, struct mcv_partition *p, 
         double log_size = log(r->integral.size) + r->exponent * M_LN2;
         double uncovered = mcv_partition_uncovered(p, log_size) * r->integral.size;
         double allowed = fmax(q->settings.tolerance / 8, 1e-9) * r->integral.size;
-        bool tight = p->log_upper < log_size + log(tight_enough), last = !can_cut(q, p, 4 * cuts);
+        bool tight = p->log_upper < log_size + log(tight_enough), last = !can_cut(q, p, more_cuts(q, p, cuts));
         mcv_note(q->sweep->job, MCV_NOTE_DETAIL,
                  "%zu boxes: their bounds are %.2g times the integral, and leave out %.1g of it", strata->count,
                  exp(p->log_upper - log_size), uncovered / r->integral.size);

@@ -36,6 +36,7 @@ test_mass_that_samples_miss() {
     integrates 800 'x * normal_pdf(x, 800, 1)' x=-inf:inf
     integrates 9.865876450377e-10 'var x ~ normal(0, 1); x > 6'
     integrates 9.865876450377e-10 'var x[4] ~ normal(0, 1); sum(x) > 12'
+    integrates 10.348900495059 'exp(-x^2 - y^2 + 1.8*x*y) + exp(-(x - 1e9)^2 - y^2)' x=-inf:inf y=-inf:inf
     integrates 2 -n 20000 '1 + normal_pdf(x, 0.3, 1e-7)' x=0:1
     integrates 2 '1 + prod(normal_pdf(x, 0.37, 1e-4))' 'x[5]=0:1'
     integrates 3 'prod(normal_pdf(x, -40, 0.01)) + 2 * prod(normal_pdf(x, 25, 3))' 'x[6]=-inf:inf'
@@ -57,6 +58,11 @@ test_poles_on_faces_are_levelled() {
     integrates 32 --tol 3e-4 -n 3e5 'prod(x^-0.5)' 'x[5]=0:1'
     integrates 123.456790123 --tol 5e-4 -n 4e5 'prod((1 - x)^-0.7)' 'x[4]=0:1'
     integrates 16 --tol 3e-4 -n 3e5 'prod((1 + x)^-1.5)' 'x[4]=0:inf'
+}
+
+test_rounding_noise_is_not_taken_for_mass() {
+    integrates 2.90539 '(1 - cos(x)) / x^2' x=-9:9
+    integrates 71.25485879 'prod((1 - cos(x)) / x^2)' 'x[4]=-9:9'
 }
 
 test_errors_allow_for_heavy_tails() {
