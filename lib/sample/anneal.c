@@ -182,7 +182,7 @@ static int anneal(void *context, size_t index, int worker, struct mcv_error *err
     const struct annealing *task = context;
     struct cooler cooler = {mcv_target_new(task->program, task->options->command, false, err)};
     int result = cooler.target ? find_best(task, &cooler, index, err) : -1;
-    mcv_metric_release(&cooler.walk.spread);
+    mcv_walk_release(&cooler.walk);
     mcv_metric_release(&cooler.best.shape);
     mcv_modes_release(&cooler.modes);
     mcv_target_free(cooler.target);

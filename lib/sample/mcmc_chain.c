@@ -23,6 +23,7 @@ static void assign_moves(struct mcv_chain *chain, double *mask)
         moving += chain->moving[i] = !proposed;
         chain->flies |= chain->flying[i];
         chain->proposes |= proposed;
+        chain->walk.scales_counts |= chain->walking[i] && mcv_is_count(coordinate);
     }
     for (size_t i = 0; i < target->size; i++)
         chain->shaped[i] = chain->flies ? chain->flying[i] : !target->coordinates[i].integer;
@@ -74,7 +75,7 @@ void mcv_chain_free(struct mcv_chain *chain)
         return;
     for (size_t i = 0; i < MCV_COUNT(chain->regions); i++)
         mcv_metric_release(&chain->regions[i].shape);
-    mcv_metric_release(&chain->walk.spread);
+    mcv_walk_release(&chain->walk);
     mcv_modes_release(&chain->found);
     mcv_pool_release(&chain->pool);
     free(chain);

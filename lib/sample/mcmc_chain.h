@@ -49,8 +49,8 @@ struct mcv_chain {
     /* Since warm-up. */
     uint64_t iterations, divergences, leapfrog_steps, accepted_proposals;
 
-    struct mcv_modes found; /* by this chain alone */
-    struct mcv_history walk_history;
+    struct mcv_modes found;                       /* by this chain alone */
+    struct mcv_history walk_history, log_history; /* for the walk's two spreads */
     struct mcv_pool pool;
 };
 

@@ -15,8 +15,9 @@ static int remember(struct mcv_chain *chain, struct mcv_history *history, const 
                     struct mcv_error *err)
 {
     struct mcv_target *target = chain->target;
+    /* A fit with gradients leaves out the coordinates that have none, and joint steps are for those. */
     bool with_gradients =
-        origin ? target->smooth_count == target->size : chain->flies || target->smooth_count == target->size;
+        target->smooth_count == target->size || (chain->flies && history == &chain->regions[chain->region].history);
     if (!history->draws) {
         history->capacity = MCV_MIN(MCV_MAX(LONGEST_HISTORY, chain->options->warmup / 3),
                                     MCV_MAX(HISTORY_CELLS / target->stride / chain->region_count, 40));
@@ -34,6 +35,8 @@ static int remember(struct mcv_chain *chain, struct mcv_history *history, const 
     }
     for (size_t i = 0; i < target->size; i++)
         history->draws[at + i] = chain->point.x[i] - (origin ? origin[i] : 0);
+    if (history == &chain->log_history)
+        mcv_walk_take_logs(target, history->draws + at);
     history->log_densities[slot] = chain->point.log_density;
     history->work += work;
     return 0;
@@ -63,7 +66,9 @@ static int fit(struct mcv_chain *chain, struct mcv_history *history, struct mcv_
     }
     int result = mcv_metric_fit(metric, &evidence, err);
     for (size_t i = 0; i < target->size; i++)
-        metric->scales[i] = fmax(metric->scales[i], target->coordinates[i].integer ? 0.4 : 0);
+        if (target->coordinates[i].integer &&
+            !(history == &chain->log_history && mcv_is_count(&target->coordinates[i])))
+            metric->scales[i] = fmax(metric->scales[i], 0.4);
     history->next_fit = history->count + history->count * 2 / 3;
     history->work = 0;
     free(rows);
@@ -88,8 +93,12 @@ static int fit_region(struct mcv_chain *chain, struct mcv_region *region, struct
 
 static int fit_walk(struct mcv_chain *chain, struct mcv_error *err)
 {
-    loosen(&chain->walk.joint_tuner, &chain->walk_history);
-    return fit(chain, &chain->walk_history, &chain->walk.spread, chain->moving, err);
+    struct mcv_walk *walk = &chain->walk;
+    loosen(&walk->joint_tuner, &chain->walk_history);
+    loosen(&walk->log_tuner, &chain->log_history);
+    if (walk->scales_counts && fit(chain, &chain->log_history, &walk->log_spread, chain->moving, err))
+        return -1;
+    return fit(chain, &chain->walk_history, &walk->spread, chain->moving, err);
 }
 
 static int learn_shapes(struct mcv_chain *chain, double work, struct mcv_error *err)
@@ -101,7 +110,8 @@ static int learn_shapes(struct mcv_chain *chain, double work, struct mcv_error *
     if (!chain->walks)
         return 0;
     const double *origin = chain->region_count > 1 ? region->shape.centre : NULL;
-    if (remember(chain, &chain->walk_history, origin, work, err))
+    if (remember(chain, &chain->walk_history, origin, work, err) ||
+        (chain->walk.scales_counts && remember(chain, &chain->log_history, NULL, work, err)))
         return -1;
     return chain->walk_history.count >= chain->walk_history.next_fit ? fit_walk(chain, err) : 0;
 }

@@ -119,6 +119,26 @@ test_integers() {
     moments d 4.333 1.491
 }
 
+test_an_integer_that_is_tied_to_a_real() {
+    sample 'var k ~ poisson(3000); var x ~ normal(k, 1)'
+    moments x 3000 54.78
+}
+
+# The first is multinomial. In the second, the two orders of 1, 2 and 3 that start with 3 weigh 1 and 1/2, of 37/16.
+test_integers_with_a_fixed_total() {
+    sample --chains 2 'var k[8] ~ poisson(1..8); sum(k) == 360'
+    moments 'k[8]' 80 7.888
+    sample 'var k[3] in 1..3; sum(4^k) == 84; 2^(k[1] - k[3]) / 4; out top = k[1] == 3'
+    share top 0.6486
+}
+
+# Zipf's law, whose moments are derivatives of log(zeta(s)) at 1.5.
+test_a_count_that_spans_powers_of_ten() {
+    sample 'var k in 1..inf; k^-1.5; out size = log(k); out one = k == 1'
+    moments size 1.505 1.964
+    share one 0.3828
+}
+
 test_densities_that_jump() {
     sample 'x^2 + y^2 < 1; var z ~ normal(x, 1)' x=-1:1 y=-1:1
     moments x 0 0.5
