@@ -24,7 +24,7 @@ const char *mcv_isa_name(enum mcv_isa isa);
 #ifdef __x86_64__
 #define MCV_KERNELS_DECLARE(type, name) extern const type name##_baseline, name##_avx2, name##_avx512
 #define MCV_KERNELS_FOR(name, isa)                                                                                     \
-    ((isa) == MCV_ISA_AVX2 ? &name##_avx2 : (isa) == MCV_ISA_AVX512 ? &name##_avx512 : &name##_baseline)
+    ((const __typeof__(name##_baseline) *[]){&name##_baseline, &name##_avx2, &name##_avx512}[isa])
 #else
 #define MCV_KERNELS_DECLARE(type, name) extern const type name##_baseline
 #define MCV_KERNELS_FOR(name, isa) ((void)(isa), &name##_baseline)

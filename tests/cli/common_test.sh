@@ -34,7 +34,14 @@ test_bad_options_are_named() {
     exits 2 'too small: the least is 1' edgeprob -j 0
     exits 2 'too large: the most is 1024' edgeprob -j 1e9
     exits 2 "'12' is not one of 8.16" edgeprob --depth 12
-    for shard in 0/2 3/2 1 1/2x; do
+    exits 2 "'nan' is not a number" mcint --tol nan
+    exits 2 '-n: -1 is too small' mcint -n -1
+    exits 2 'unknown option --zzzzzzzz$' mcint --zzzzzzzz
+    for list in 5,,6 5x 101 -1; do
+        exits 2 'is not a list of percentages' mcstat --quantiles="$list"
+    done
+    exits 2 'at most' mcstat --quantiles "$(seq -s , 0 0.5 100)"
+    for shard in 0/2 3/2 1 1/2x 1/3000000000; do
         exits 2 'is not K/N' edgeprob --shard "$shard"
     done
     for seed in -1 1.5 18446744073709551616; do
@@ -133,6 +140,20 @@ test_a_link_to_a_new_file_is_written_through() {
     mcchain -o folder/link chain.txt
     [[ -L folder/link && -s folder/result ]]
     exits 1 'folder: Is a directory' mcchain -o folder chain.txt
+}
+
+test_progress_shows_on_a_terminal_alone() {
+    script -qec 'sh -c "echo x; seq 3000; sleep 1.2; seq 300000" | mcint -o out x' typescript >shown
+    grep -Eq $'\rmcint: [0-9]+ rows' shown
+    [[ $(<shown) == *$'\r\e[K' ]]
+}
+
+test_an_ignored_signal_stays_ignored() {
+    mkfifo rows
+    nohup mcint -o out x rows 2>said &
+    { kill -HUP $! && printf 'x\n1\n3\n'; } >rows
+    wait $!
+    equal "$(cell integral estimate out)" 2
 }
 
 test_threads_follow_the_environment() {

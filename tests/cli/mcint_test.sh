@@ -203,6 +203,65 @@ test_autocorrelation_widens_the_error() {
     near "$(cell integral stderr result)" 0.01667 0.003
 }
 
+test_domain_errors_show_the_point_in_every_method() {
+    local method
+    for method in auto plain vegas qmc grid; do
+        exits 2 'log.*x\[1\]=' mcint -s 1 --method $method 'log(x[1] - 0.1)' 'x[4]=0:1'
+    done
+    exits 2 'k=1' mcint 'log(k - 2)' k=1..5
+    exits 2 'log' mcint -s 1 'exp(-1e6 * sum((x - 0.3)^2)) * log(sum((x - 0.3)^2) - 1e-6)' 'x[4]=0:1'
+}
+
+test_outs_of_grids_and_sums() {
+    mcint --method grid 'x; out m = x' x=0:1 >result
+    near "$(cell m estimate result)" 0.6666667 1e-4
+    mcint 'k; out m = k' k=1..3 >result
+    near "$(cell m estimate result)" 2.333333333333 1e-11
+}
+
+test_ranges_that_are_open_below() {
+    integrates 9.86960440109 'exp(-sum((x + 30)^2))' 'x[4]=-inf:0'
+    integrates 9.86960440109 'exp(sum(x)) / sqrt(prod(-x))' 'x[4]=-inf:0'
+    integrates 4.086758948e-08 'exp(sum(x)) * (sum(x) < -25)' 'x[4]=-inf:0'
+}
+
+test_correlated_and_very_many_dimensions() {
+    integrates 1 'var x[5]; d = x[2..5]; x[1] ~ cauchy(3, 10); d ~ normal(x[1..4], 0.01)'
+    integrates 1 'prod(normal_pdf(x, 1, 0.3))' 'x[70]=-inf:inf'
+    integrates 0.5 -n 256 --tol 0 'mean(x)' 'x[30000]=0:1'
+}
+
+test_too_many_peaks_are_not_passed_over() {
+    exits 3 'more narrow peaks' mcint -s 1 -n 6e4 'exp(-3000 * sum(sin(x)^2))' 'x[4]=1:30'
+}
+
+test_an_untrusted_row_does_not_stop_the_others() {
+    printf 'a\n0\n2\n1e-3\n' >powers.tsv
+    exits 3 'powers.tsv:3: the integral diverges' mcint --each powers.tsv 'x^-a' x=0:1
+    equal "$(column a stdout | xargs)" "0 2 1e-3"
+    equal "$(echo a | mcint --each - a x=0:1 | xargs)" "a name estimate stderr evals"
+}
+
+test_bad_tables_of_results_and_samples() {
+    printf 'name,estimate,stderr,evals\nintegral,1,0.1,0\n' >none.csv
+    exits 1 'none.csv:2: evals is not a positive' mcint --merge none.csv
+    printf 'x\n1\n0\n' >rows.tsv
+    exits 1 "no column 'name'" mcint --merge rows.tsv
+    exits 1 'rows.tsv:3: the formula is infinite' mcint '1 / x' rows.tsv
+    exits 1 'rows.tsv:2: .*sqrt' mcint 'sqrt(-x)' rows.tsv
+    exits 2 '--shard is for integrals' mcint --shard 1/2 x rows.tsv
+    exits 1 'no rows' sh -c 'echo x | mcint x'
+}
+
+test_means_of_constants_and_of_weights_that_fade() {
+    { echo x .log_weight && seq 1000 | awk '{ print ($1 > 300), ($1 > 300 ? -log(700 / 300) - 90 : -90) }'; } >rows.tsv
+    mcint 'out m = x; out c = 7' rows.tsv >result
+    near "$(cell m estimate result)" 0.5 1e-5
+    equal "$(cell c estimate result) $(cell c stderr result)" "7 0"
+    mcint 'x > 2' rows.tsv >result
+    holds "$(cell integral estimate result) == 0 && $(cell integral stderr result) > 1e-3"
+}
+
 test_rows_side_by_side_give_the_same_bytes() {
     seq 40 | sed 's/$/ low/; 1i c label' >runs.tsv
     echo 'var x in 0:c; x * (label == "low")' >area.mcv

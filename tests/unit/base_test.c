@@ -1,9 +1,11 @@
 /* Output files, parallel loops, number text and shares. */
+#include <fcntl.h>
 #include <glob.h>
 #include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/charconv.h"
@@ -89,6 +91,30 @@ START_TEST(an_input_read_after_the_output_opened_is_not_replaced)
     assert_error(MCV_BAD_INPUT, "is an input");
     assert_holds("both", "old");
     ck_assert_uint_eq(hidden_files(), 0);
+}
+END_TEST
+
+START_TEST(a_pipe_that_does_not_block_gets_every_byte)
+{
+    enum { SIZE = 1 << 20 };
+    static char bytes[SIZE];
+    int ends[2], status;
+    ck_assert(pipe(ends) == 0 && fcntl(ends[1], F_SETFL, O_NONBLOCK) == 0);
+    if (fork() == 0)
+        _exit(dup2(ends[1], STDOUT_FILENO) < 0 || mcv_output_save(job, "-", bytes, SIZE, &err));
+    close(ends[1]);
+    ssize_t total = 0;
+    for (ssize_t got; (got = read(ends[0], bytes, 512)) > 0;)
+        total += got;
+    ck_assert(wait(&status) > 0 && status == 0 && total == SIZE);
+}
+END_TEST
+
+START_TEST(a_size_that_overflows_is_no_memory)
+{
+    ck_assert_ptr_null(mcv_alloc(SIZE_MAX / 2, 4, &err));
+    ck_assert_ptr_null(mcv_alloc(SIZE_MAX - 8, 1, &err));
+    assert_error(MCV_BAD_INPUT, "out of memory");
 }
 END_TEST
 
@@ -257,6 +283,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, replacing_a_file_keeps_its_mode_and_links_to_it);
     tcase_add_loop_test(tests, an_input_is_not_replaced_under_any_name, 0, 4);
     tcase_add_test(tests, an_input_read_after_the_output_opened_is_not_replaced);
+    tcase_add_test(tests, a_pipe_that_does_not_block_gets_every_byte);
+    tcase_add_test(tests, a_size_that_overflows_is_no_memory);
     tcase_add_test(tests, an_input_past_its_limit_is_refused);
     tcase_add_loop_test(tests, a_pipeline_delivers_in_order_up_to_its_end, 0, MCV_COUNT(endings));
     tcase_add_test(tests, a_loop_runs_each_block_once_and_reports_its_earliest_failure);
