@@ -28,12 +28,14 @@ struct mcv_learner {
     void (*free)(void *predictor);
 
     /* The bytes of scratch space that a picture of this size needs. */
-    size_t (*scratch_size)(const void *predictor, int width, int height);
+    size_t (*scratch_size)(const void *predictor, int width, int height, int threads);
     /* Writes mcv_model_outputs planes, one after another, of ceil(width / stride) x ceil(height / stride) scores: for
      * labels the log probability of each class, plus any constant; for edges the log odds. The picture has any size
      * from 1x1. A pixel further than the margin from a tile's cut sides must get the same bits as in the whole image.
-     * Runs on several threads at once, each with its own scratch space, which is aligned and holds leftovers. */
-    void (*predict)(const void *predictor, const struct mcv_picture *picture, float *scores, void *scratch);
+     * Runs on several threads at once, each with its own scratch space, which is aligned and holds leftovers.
+     * `threads` is 1 unless its reach says that it shares them. */
+    void (*predict)(const void *predictor, const struct mcv_picture *picture, float *scores, void *scratch,
+                    int threads);
 
     /* Appends a table, with its header, of what was learned. */
     void (*dump)(const void *predictor, const struct mcv_model *model, struct mcv_text *rows);

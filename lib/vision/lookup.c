@@ -130,8 +130,9 @@ static size_t level_pitch(int width, int height)
     return (mcv_round_up((size_t)width * height, MCV_BLOCK) + MCV_BLOCK) | MCV_ALIGNMENT;
 }
 
-size_t mcv_lookup_scratch_size(const void *predictor, int width, int height)
+size_t mcv_lookup_scratch_size(const void *predictor, int width, int height, int threads)
 {
+    (void)threads;
     const struct mcv_lookup *lookup = predictor;
     return lookup->filters.count * level_pitch(width, height) + mcv_bank_scratch_size(&lookup->filters, width, height);
 }
@@ -146,8 +147,10 @@ static void blur_scores(const struct mcv_bank *bank, float *scores, float scale)
         memcpy(scores + (size_t)y * grid.width, bank->result + y * grid.pitch, grid.width * sizeof *scores);
 }
 
-void mcv_lookup_predict(const void *predictor, const struct mcv_picture *picture, float *scores, void *scratch)
+void mcv_lookup_predict(const void *predictor, const struct mcv_picture *picture, float *scores, void *scratch,
+                        int threads)
 {
+    (void)threads;
     const struct mcv_lookup *lookup = predictor;
     const struct mcv_lookup_kernels *kernels = MCV_KERNELS(mcv_lookup_kernels);
     size_t pixels = (size_t)picture->width * picture->height, pitch = level_pitch(picture->width, picture->height);

@@ -36,5 +36,6 @@ double mcv_level_start(struct mcv_levels levels, int level);
 /* The parts of a struct mcv_learner. */
 void *mcv_lookup_load(const struct mcv_model *model, struct mcv_reach *reach, struct mcv_error *err);
 void mcv_lookup_free(void *predictor);
-size_t mcv_lookup_scratch_size(const void *predictor, int width, int height);
-void mcv_lookup_predict(const void *predictor, const struct mcv_picture *picture, float *scores, void *scratch);
+size_t mcv_lookup_scratch_size(const void *predictor, int width, int height, int threads);
+void mcv_lookup_predict(const void *predictor, const struct mcv_picture *picture, float *scores, void *scratch,
+                        int threads);

@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
 #include "vision/net_file.h"
@@ -34,7 +33,8 @@ static void *load(const struct mcv_model *model, struct mcv_reach *reach, struct
         return NULL;
     }
     *predictor = (struct predictor){net, model->task == MCV_EDGES};
-    *reach = (struct mcv_reach){mcv_net_reach(net), mcv_net_alignment(net), net->shape.cell, net->shape.two_scales};
+    *reach = (struct mcv_reach){mcv_net_reach(net), mcv_net_alignment(net), net->shape.cell, net->shape.two_scales,
+                                .shares_threads = true};
     return predictor;
 }
 
@@ -45,51 +45,72 @@ static int pass_width(const struct mcv_net *net, int width)
     return net->shape.mirrors && width > mcv_net_reach(net) ? (int)mcv_round_up(width, mcv_net_alignment(net)) : width;
 }
 
-static size_t scratch_size(const void *context, int width, int height)
+static size_t scratch_size(const void *context, int width, int height, int threads)
 {
     const struct predictor *predictor = context;
-    return mcv_net_pass_size(predictor->net, pass_width(predictor->net, width), height) * sizeof(float);
+    return mcv_net_pass_size(predictor->net, pass_width(predictor->net, width), height, threads) * sizeof(float);
 }
 
-/* Runs the net and sets the planes of scores or, for the mirror image, averages with what they hold. */
-static void run_pass(const struct predictor *predictor, struct mcv_net_pass *pass, size_t width, size_t height,
-                     bool mirrored, float *scores)
+struct prediction {
+    struct mcv_net_pass pass;
+    const struct mcv_picture *picture;
+    bool edges, mirrored;
+    float *scores;
+    size_t width, height; /* in cells */
+};
+
+static void fill_input(void *context, int top, int bottom, int worker)
 {
-    const struct mcv_net_shape *shape = &predictor->net->shape;
-    const size_t last = (pass->input.width - 2) / shape->cell - 1;
-    mcv_net_forward(pass);
-    for (size_t y = 0; y < height; y++) {
-        mcv_net_score_row(pass, (int)y);
-        if (predictor->edges) {
-#pragma omp simd
-            for (size_t x = 0; x <= last; x++)
-                pass->rows[x] = pass->rows[pass->row_stride + x] - pass->rows[x];
-        }
-        for (int k = 0; k < (predictor->edges ? 1 : shape->classes); k++) {
-            const float *from = pass->rows + k * pass->row_stride;
-            float *to = scores + (k * height + y) * width;
-            if (mirrored)
-                for (size_t x = 0; x < width; x++)
-                    to[x] = 0.5F * (to[x] + from[last - x]);
-            else
-                memcpy(to, from, width * sizeof *to);
-        }
+    (void)worker;
+    const struct prediction *run = context;
+    struct mcv_tensor band = mcv_tensor_rows(&run->pass.input, top, bottom);
+    mcv_net_input_from_picture(run->pass.net, run->picture, run->mirrored, &band);
+}
+
+/* Sets a row of scores or, from the mirror image, averages with what it holds. */
+static inline void take_row(const struct prediction *run, size_t side, int class, int y, bool edges, bool mirrored)
+{
+    const struct mcv_tensor *last = &run->pass.values[run->pass.net->layer_count - 1];
+    const float *from = mcv_net_cells_at(last, (int)side, class, y);
+    const size_t width = run->width, channels = last->channels, last_cell = last->width * side - 1;
+    float *to = run->scores + (class * run->height + y) * width;
+    for (size_t x = 0; x < width; x++) {
+        size_t cell = mirrored ? last_cell - x : x, at = cell / side * channels + cell % side;
+        float score = edges ? from[at + side * side] - from[at] : from[at];
+        to[x] = mirrored ? 0.5F * (to[x] + score) : score;
     }
 }
 
-static void predict(const void *context, const struct mcv_picture *picture, float *scores, void *scratch)
+static void take_scores(void *context, int top, int bottom, int worker)
+{
+    (void)worker;
+    const struct prediction *run = context;
+    const struct mcv_net_shape *shape = &run->pass.net->shape;
+    for (int y = top; y < bottom; y++)
+        for (int k = 0; k < (run->edges ? 1 : shape->classes); k++)
+            if (mcv_net_cells_per_pixel(shape) == 1)
+                take_row(run, 1, k, y, run->edges, run->mirrored);
+            else
+                take_row(run, 2, k, y, run->edges, run->mirrored);
+}
+
+static void predict(const void *context, const struct mcv_picture *picture, float *scores, void *scratch, int threads)
 {
     const struct predictor *predictor = context;
     const struct mcv_net *net = predictor->net;
-    const size_t width = (picture->width - 1) / net->shape.cell + 1,
-                 height = (picture->height - 1) / net->shape.cell + 1;
-    struct mcv_net_pass pass;
-    mcv_net_pass_init(&pass, net, pass_width(net, picture->width), picture->height, scratch);
-    mcv_net_input_from_picture(net, picture, &pass.input);
-    run_pass(predictor, &pass, width, height, false, scores);
-    if (net->shape.mirrors) {
-        mcv_net_input_mirror(&pass.input);
-        run_pass(predictor, &pass, width, height, true, scores);
+    struct prediction run = {.picture = picture,
+                             predictor->edges,
+                             false,
+                             scores,
+                             (picture->width - 1) / net->shape.cell + 1,
+                             (picture->height - 1) / net->shape.cell + 1};
+    struct mcv_net_pass *pass = &run.pass;
+    mcv_net_pass_init(pass, net, pass_width(net, picture->width), picture->height, threads, scratch);
+    for (int side = 0; side <= net->shape.mirrors; side++) {
+        run.mirrored = side;
+        mcv_net_in_bands(pass, pass->input.width, pass->input.height, fill_input, &run);
+        mcv_net_forward(pass);
+        mcv_net_in_bands(pass, (int)run.width, (int)run.height, take_scores, &run);
     }
 }
 

@@ -22,10 +22,10 @@ int mcv_net_batch_init(struct mcv_net_batch *batch, int width, int height, struc
 {
     const struct mcv_net *net = batch->net;
     for (struct mcv_net_member *member = batch->members; member < batch->members + MCV_NET_BATCH; member++) {
-        float *memory = mcv_pool_alloc(pool, mcv_net_pass_size(net, width, height), sizeof(float), err);
+        float *memory = mcv_pool_alloc(pool, mcv_net_pass_size(net, width, height, 1), sizeof(float), err);
         if (!memory)
             return -1;
-        mcv_net_pass_init(&member->pass, net, width, height, memory);
+        mcv_net_pass_init(&member->pass, net, width, height, 1, memory);
         member->targets = mcv_pool_alloc(pool, mcv_net_target_count(&member->pass), sizeof(float), err);
         member->gradient = mcv_pool_alloc(pool, net->parameter_count + net->gain_count, sizeof(float), err);
         if (!member->targets || !member->gradient)

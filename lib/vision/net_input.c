@@ -9,43 +9,43 @@ static int reflect(int at, int size)
     return last ? last - abs(abs(at) % (2 * last) - last) : 0;
 }
 
-static void fill_row(const struct mcv_net *net, const uint16_t *rgb, size_t width, float row_input, float *to)
+/* An input is sample * scale - shift. The row's has a scale of 0. */
+typedef float inputs __attribute__((vector_size(16)));
+
+static inline inputs inputs_of(const uint16_t *rgb, inputs scale, inputs shift)
 {
-    const size_t channels = mcv_net_inputs(&net->shape);
-    for (int c = 0; c < net->shape.colours; c++) {
-        const float scale = net->gain[c] / UINT16_MAX, shift = net->mean[c] * net->gain[c];
-        for (size_t x = 0; x < width; x++)
-            to[x * channels + c] = (float)rgb[3 * x + c] * scale - shift;
-    }
-    for (size_t x = 0; net->shape.sees_row && x < width; x++)
-        to[x * channels + channels - 1] = row_input;
+    uint16_t __attribute__((vector_size(8))) samples;
+    memcpy(&samples, rgb, sizeof samples);
+    return __builtin_convertvector(__builtin_convertvector(samples, int __attribute__((vector_size(16)))), inputs) *
+               scale -
+           shift;
 }
 
-void mcv_net_input_from_picture(const struct mcv_net *net, const struct mcv_picture *picture,
+void mcv_net_input_from_picture(const struct mcv_net *net, const struct mcv_picture *picture, bool mirrored,
                                 const struct mcv_tensor *input)
 {
-    const size_t width = picture->width, pixel_bytes = input->channels * sizeof(float);
-    for (int y = 0; y < input->height; y++) {
-        int source = reflect(y - 1, picture->height);
-        float row_input = mcv_net_row_input((float)(picture->top + source) + 0.5F, picture->full_height);
-        fill_row(net, picture->rgb + 3 * width * source, width, row_input, mcv_tensor_at(input, 1, y));
-        memcpy(mcv_tensor_at(input, 0, y), mcv_tensor_at(input, reflect(-1, picture->width) + 1, y), pixel_bytes);
-        for (int x = picture->width + 1; x < input->width; x++)
-            memcpy(mcv_tensor_at(input, x, y), mcv_tensor_at(input, reflect(x - 1, picture->width) + 1, y),
-                   pixel_bytes);
+    enum { OVERHANG = 3 }; /* pixels that a whole vector may reach past its own */
+    const int width = input->width, channels = input->channels, own = picture->width;
+    inputs scale = {0}, shift = {0};
+    for (int c = 0; c < net->shape.colours; c++) {
+        scale[c] = net->gain[c] / UINT16_MAX;
+        shift[c] = net->mean[c] * net->gain[c];
     }
-}
-
-void mcv_net_input_mirror(const struct mcv_tensor *input)
-{
-    const int channels = input->channels;
-    for (int y = 0; y < input->height; y++) {
-        float *left = mcv_tensor_at(input, 0, y), *right = mcv_tensor_at(input, input->width - 1, y);
-        for (; left < right; left += channels, right -= channels)
-            for (int c = 0; c < channels; c++) {
-                float kept = left[c];
-                left[c] = right[c];
-                right[c] = kept;
-            }
+    for (int y = input->top; y < input->height; y++) {
+        int source = reflect(y - 1, picture->height);
+        if (net->shape.sees_row)
+            shift[channels - 1] = -mcv_net_row_input((float)(picture->top + source) + 0.5F, picture->full_height);
+        const uint16_t *rgb = picture->rgb + (size_t)3 * own * source;
+        float *to = mcv_tensor_at(input, 0, y);
+        for (int x = 0; x < width; x++, to += channels) {
+            int column = mirrored ? width - 2 - x : x - 1;
+            inputs values =
+                inputs_of(rgb + 3 * ((unsigned)column < (unsigned)own ? column : reflect(column, own)), scale, shift);
+            if (x + OVERHANG < width)
+                memcpy(to, &values, sizeof values);
+            else
+                for (int c = 0; c < channels; c++)
+                    to[c] = values[c];
+        }
     }
 }

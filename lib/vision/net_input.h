@@ -9,8 +9,7 @@ static inline float mcv_net_row_input(float y, int height)
     return 2 * y / (float)height - 1;
 }
 
-/* What lies beyond the picture is its reflection, as in training. */
-void mcv_net_input_from_picture(const struct mcv_net *net, const struct mcv_picture *picture,
+/* Fills a band of the input, perhaps with left and right exchanged. What lies beyond the picture is its reflection, as
+ * in training. The picture is read a sample past its end. */
+void mcv_net_input_from_picture(const struct mcv_net *net, const struct mcv_picture *picture, bool mirrored,
                                 const struct mcv_tensor *input);
-/* Exchanges left and right. */
-void mcv_net_input_mirror(const struct mcv_tensor *input);

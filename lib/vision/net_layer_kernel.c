@@ -42,7 +42,7 @@ static void pool(const struct mcv_tensor *fine, const struct mcv_tensor *coarse)
 {
     const struct mcv_tensor from = *fine, to = *coarse;
     float *out = to.data;
-    for (int y = 0; y < to.height; y++)
+    for (int y = to.top; y < to.height; y++)
         for (int x = 0; x < to.width; x++) {
             struct corners corners = pooled_corners(&from, x, y);
             for (int c = 0; c < to.channels; c += MCV_FLOATS, out += MCV_FLOATS) {
@@ -77,7 +77,7 @@ static void enlarge(const struct mcv_tensor *coarse, const float *addend, const 
 {
     const struct mcv_tensor from = *coarse, to = *fine;
     size_t at = 0;
-    for (int y = 0; y < to.height; y++)
+    for (int y = to.top; y < to.height; y++)
         for (int x = 0; x < to.width; x++) {
             struct corners corners = nearest_corners(&from, x, y);
             for (int c = 0; c < to.channels; c += MCV_FLOATS, at += MCV_FLOATS) {

@@ -3,87 +3,10 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "vision/net_layer_kernel.h"
 #include "vision/net_product_kernel.h"
 #include "vision/net_winograd_kernel.h"
-
-static bool is_read_after(const struct mcv_net *net, int layer, int moment)
-{
-    for (int i = moment + 1; i < net->layer_count; i++)
-        if (net->layers[i].source == layer || net->layers[i].addend == layer)
-            return true;
-    return false;
-}
-
-/* A layer whose memory this one can take over, since its result has the same size and is needed no more. */
-static int spent_layer(const struct mcv_net *net, int index, const bool *taken)
-{
-    const struct mcv_layer *layer = &net->layers[index];
-    for (int i = 0; i < index; i++)
-        if (!taken[i] && i != layer->source && net->layers[i].level == layer->level &&
-            net->layers[i].outputs == layer->outputs && !is_read_after(net, i, index))
-            return i;
-    return MCV_NO_LAYER;
-}
-
-/* Hands out parts of a block, or only adds up their sizes if there is none yet. */
-struct arena {
-    float *memory;
-    size_t used;
-};
-
-static float *claim(struct arena *arena, size_t count)
-{
-    float *part = arena->memory ? arena->memory + arena->used : NULL;
-    arena->used += mcv_round_up(count, MCV_NET_LANES);
-    return part;
-}
-
-/* Returns the floats that the pass needs. */
-static size_t place_tensors(struct mcv_net_pass *pass, int width, int height, float *memory)
-{
-    const struct mcv_net *net = pass->net;
-    struct arena arena = {memory, 0};
-    bool taken[MCV_NET_MAX_LAYERS] = {0};
-    int widest = 0;
-    width = mcv_net_fit(&net->shape, width);
-    height = mcv_net_fit(&net->shape, height);
-    pass->input = (struct mcv_tensor){NULL, width + 2, height + 2, net->layers[0].inputs};
-    pass->input.data = claim(&arena, mcv_tensor_size(&pass->input));
-    for (int i = 0; i < net->layer_count; i++) {
-        const struct mcv_layer *layer = &net->layers[i];
-        struct mcv_tensor tensor = {NULL, width >> (layer->level + 1), height >> (layer->level + 1), layer->outputs};
-        pass->values[i] = pass->raw[i] = pass->gradients[i] = tensor;
-        int spent = net->reversed ? MCV_NO_LAYER : spent_layer(net, i, taken);
-        if (spent != MCV_NO_LAYER)
-            taken[spent] = true;
-        pass->values[i].data =
-            spent != MCV_NO_LAYER ? pass->values[spent].data : claim(&arena, mcv_tensor_size(&tensor));
-        if (net->reversed)
-            pass->gradients[i].data = claim(&arena, mcv_tensor_size(&tensor));
-        if (net->reversed && layer->rectify)
-            pass->raw[i].data = claim(&arena, mcv_tensor_size(&tensor));
-        widest = MCV_MAX(widest, layer->inputs);
-    }
-    int cells = pass->values[net->layer_count - 1].width * mcv_net_cells_per_pixel(&net->shape);
-    pass->row_stride = mcv_round_up(cells, MCV_NET_LANES);
-    pass->rows = claim(&arena, pass->row_stride * net->shape.classes);
-    pass->scratch = claim(&arena, mcv_winograd_scratch(widest));
-    return arena.used;
-}
-
-size_t mcv_net_pass_size(const struct mcv_net *net, int width, int height)
-{
-    struct mcv_net_pass pass = {net};
-    return place_tensors(&pass, width, height, NULL);
-}
-
-void mcv_net_pass_init(struct mcv_net_pass *pass, const struct mcv_net *net, int width, int height, float *memory)
-{
-    pass->net = net;
-    place_tensors(pass, width, height, memory);
-    memset(pass->rows, 0, pass->row_stride * net->shape.classes * sizeof(float));
-}
 
 static const struct mcv_tensor *source_of(const struct mcv_net_pass *pass, const struct mcv_layer *layer)
 {
@@ -108,7 +31,7 @@ static void convolve_directly(const struct mcv_layer *layer, const struct mcv_co
     const struct window window = window_of(layer);
     struct mcv_product product = {output->width, window.run, layer->outputs, .a_row = window.stride * layer->inputs,
                                   .a_step = 1};
-    for (int y = 0; y < output->height; y++)
+    for (int y = output->top; y < output->height; y++)
         for (int row = 0; row < window.side; row++) {
             product.a = mcv_tensor_at(input, 0, y * window.stride + row);
             product.b = convolution->filters + row * window.run * layer->outputs;
@@ -140,32 +63,75 @@ static void direct_weight_gradient(const struct mcv_layer *layer, const struct m
         }
 }
 
-void mcv_net_forward_layer(struct mcv_net_pass *pass, int index)
+static void forward_rows(const struct mcv_net_pass *pass, int index, int top, int bottom, float *scratch)
 {
     const struct mcv_net *net = pass->net;
     const struct mcv_layer *layer = &net->layers[index];
-    const struct mcv_tensor *input = source_of(pass, layer), *output = &pass->values[index];
+    const bool raw = pass->raw[index].data;
+    const struct mcv_tensor *input = source_of(pass, layer),
+                            output = mcv_tensor_rows(raw ? &pass->raw[index] : &pass->values[index], top, bottom);
     const float *weights = net->parameters + layer->at;
     const float *filters = layer->kind == MCV_LAYER_SPATIAL ? net->filters + layer->filters_at : weights;
-    const float *addend = mcv_net_addend(pass->values, layer);
-    struct mcv_convolution convolution = {input,  output,        filters, weights + layer->weight_count,
+    const float *addend = layer->addend == MCV_NO_LAYER ? NULL : mcv_tensor_at(&pass->values[layer->addend], 0, top);
+    struct mcv_convolution convolution = {input,  &output,       filters, weights + layer->weight_count,
                                           addend, layer->rectify};
-    if (pass->raw[index].data)
-        convolution = (struct mcv_convolution){input, &pass->raw[index], filters};
+    if (raw)
+        convolution = (struct mcv_convolution){input, &output, filters};
     if (layer->kind == MCV_LAYER_SPATIAL)
-        MCV_KERNELS(mcv_winograd_kernels)->convolve(&convolution, pass->scratch);
+        MCV_KERNELS(mcv_winograd_kernels)->convolve(&convolution, scratch);
     else if (layer->kind == MCV_LAYER_POOL)
-        MCV_KERNELS(mcv_layer_kernels)->pool(input, output);
+        MCV_KERNELS(mcv_layer_kernels)->pool(input, &output);
     else if (layer->kind == MCV_LAYER_ENLARGE)
-        MCV_KERNELS(mcv_layer_kernels)->enlarge(input, addend, output);
+        MCV_KERNELS(mcv_layer_kernels)->enlarge(input, addend, &output);
     else
         convolve_directly(layer, &convolution);
+}
+
+void mcv_net_forward_layer(struct mcv_net_pass *pass, int index)
+{
+    forward_rows(pass, index, 0, pass->values[index].height, pass->scratch);
+}
+
+struct bands {
+    mcv_net_band_task *task;
+    void *context;
+    int height, rows;
+};
+
+static int run_band(void *context, size_t block, int worker, struct mcv_error *err)
+{
+    (void)err;
+    const struct bands *bands = context;
+    int top = (int)block * bands->rows;
+    bands->task(bands->context, top, MCV_MIN(top + bands->rows, bands->height), worker);
+    return 0;
+}
+
+void mcv_net_in_bands(const struct mcv_net_pass *pass, int width, int height, mcv_net_band_task *task, void *context)
+{
+    enum { BANDS_EACH = 4, LEAST_PIXELS = 2048 };
+    int rows = pass->threads == 1 ? height : MCV_MAX(height / (BANDS_EACH * pass->threads), LEAST_PIXELS / width + 1);
+    struct bands bands = {task, context, height, (int)mcv_round_up(rows, MCV_WINOGRAD_TILE)};
+    int failed =
+        mcv_parallel_for(pass->threads, (height - 1) / bands.rows + 1, run_band, &bands, &(struct mcv_error){0});
+    (void)failed; /* no band does */
+}
+
+struct step {
+    const struct mcv_net_pass *pass;
+    int index;
+};
+
+static void forward_band(void *context, int top, int bottom, int worker)
+{
+    const struct step *step = context;
+    forward_rows(step->pass, step->index, top, bottom, step->pass->scratch + worker * step->pass->scratch_each);
 }
 
 void mcv_net_forward(struct mcv_net_pass *pass)
 {
     for (int i = 0; i < pass->net->layer_count; i++)
-        mcv_net_forward_layer(pass, i);
+        mcv_net_in_bands(pass, pass->values[i].width, pass->values[i].height, forward_band, &(struct step){pass, i});
 }
 
 /* Copies row `y` of the cells from a tensor like the last layer's to the pass's rows, or back. */
@@ -174,7 +140,7 @@ static inline void exchange_row(struct mcv_net_pass *pass, const struct mcv_tens
     const size_t side = mcv_net_cells_per_pixel(&pass->net->shape), channels = scores->channels, width = scores->width;
     for (int k = 0; k < pass->net->shape.classes; k++)
         for (size_t column = 0; column < side; column++) {
-            float *packed = mcv_tensor_at(scores, 0, y / side) + (k * side + y % side) * side + column;
+            float *packed = mcv_net_cells_at(scores, (int)side, k, y) + column;
             float *row = pass->rows + k * pass->row_stride + column;
             for (size_t x = 0; x < width; x++)
                 if (back)
@@ -182,11 +148,6 @@ static inline void exchange_row(struct mcv_net_pass *pass, const struct mcv_tens
                 else
                     row[x * side] = packed[x * channels];
         }
-}
-
-void mcv_net_score_row(struct mcv_net_pass *pass, int y)
-{
-    exchange_row(pass, &pass->values[pass->net->layer_count - 1], y, false);
 }
 
 size_t mcv_net_target_count(const struct mcv_net_pass *pass)
@@ -203,7 +164,7 @@ double mcv_net_score_gradient(struct mcv_net_pass *pass, const float *targets)
     double loss = 0;
     memset(gradient->data, 0, mcv_tensor_size(gradient) * sizeof(float));
     for (int y = 0; y < gradient->height * mcv_net_cells_per_pixel(shape); y++) {
-        mcv_net_score_row(pass, y);
+        exchange_row(pass, &pass->values[pass->net->layer_count - 1], y, false);
         kernels->softmax(pass->rows, shape->classes, pass->row_stride);
         loss += kernels->cross_entropy(pass->rows, targets + pass->row_stride * shape->classes * y, shape->classes,
                                        pass->row_stride);

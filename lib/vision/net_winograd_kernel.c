@@ -76,10 +76,14 @@ MCV_INLINE struct square planes_as_square(const float *data, size_t plane, int s
     return (struct square){(float *)data, plane, plane * side};
 }
 
-/* Applies `line` down the columns and then along the rows. */
-MCV_INLINE void transform(line_transform *line, struct square from, int from_side, struct square to, int to_side)
+/* Applies `line` down the columns and then along the rows. Unless they are NULL, `addend`, which lies as `to` does, is
+ * added, and the result is raised to `least`. */
+MCV_INLINE void transform_and_finish(line_transform *line, struct square from, int from_side, struct square to,
+                                     int to_side, const float *addend, const mcv_vf *least)
 {
     mcv_vf half[PATCH][PATCH], in[PATCH], out[PATCH];
+    /* Else the compiler works out every address before the loop over channels, and keeps them all in memory. */
+    __asm__ volatile("" : "+r"(from.step), "+r"(from.row), "+r"(to.step), "+r"(to.row));
     for (int x = 0; x < from_side; x++) {
 #pragma GCC unroll 6
         for (int y = 0; y < from_side; y++)
@@ -92,9 +96,17 @@ MCV_INLINE void transform(line_transform *line, struct square from, int from_sid
             in[x] = half[x][y];
         line(in, out);
 #pragma GCC unroll 6
-        for (int x = 0; x < to_side; x++)
-            mcv_vf_store(to.data + y * to.row + x * to.step, out[x]);
+        for (int x = 0; x < to_side; x++) {
+            size_t at = y * to.row + x * to.step;
+            mcv_vf sum = addend ? out[x] + mcv_vf_load(addend + at) : out[x];
+            mcv_vf_store(to.data + at, least ? mcv_vf_max(sum, *least) : sum);
+        }
     }
+}
+
+MCV_INLINE void transform(line_transform *line, struct square from, int from_side, struct square to, int to_side)
+{
+    transform_and_finish(line, from, from_side, to, to_side, NULL, NULL);
 }
 
 static void transform_filters(const float *weights, size_t pairs, float *filters)
@@ -152,7 +164,7 @@ static void gather_tiles(const struct mcv_tensor *tensor, int first, int count, 
     gather(tile_to_points, TILE, tensor, first, count, points, spare);
 }
 
-/* Writes the part of a tile that lies inside the output. */
+/* For a tile that crosses the border: writes the part that lies inside. */
 static void finish_tile(const struct mcv_convolution *convolution, int left, int top, const float *tile)
 {
     const struct mcv_tensor output = *convolution->output;
@@ -175,11 +187,26 @@ static void scatter_tiles(const struct mcv_convolution *convolution, int first, 
 {
     const int across = tiles_across(convolution->output), channels = convolution->output->channels;
     const size_t plane = mcv_winograd_plane(channels);
-    for (int tile = first; tile < first + count; tile++) {
-        for (int c = 0; c < channels; c += MCV_FLOATS, points += MCV_FLOATS)
-            transform(points_to_tile, planes_as_square(points, plane, PATCH), PATCH,
-                      planes_as_square(spare + c, channels, TILE), TILE);
-        finish_tile(convolution, tile % across * TILE, tile / across * TILE, spare);
+    const struct mcv_tensor output = *convolution->output;
+    const mcv_vf least = mcv_vf_all(convolution->rectify ? 0 : -INFINITY);
+    const float *addend = convolution->addend;
+    for (int tile = first; tile < first + count; tile++, points += channels) {
+        const int left = tile % across * TILE, top = tile / across * TILE;
+        if (left + TILE > output.width || top + TILE > output.height) {
+            for (int c = 0; c < channels; c += MCV_FLOATS)
+                transform(points_to_tile, planes_as_square(points + c, plane, PATCH), PATCH,
+                          planes_as_square(spare + c, channels, TILE), TILE);
+            finish_tile(convolution, left, top, spare);
+            continue;
+        }
+        const size_t at = mcv_tensor_at(&output, left, top) - output.data, row = (size_t)channels * output.width;
+        for (size_t c = 0; c < (size_t)channels; c += MCV_FLOATS) {
+            struct square from = planes_as_square(points + c, plane, PATCH), to = {output.data + at + c, channels, row};
+            if (addend)
+                transform_and_finish(points_to_tile, from, PATCH, to, TILE, addend + at + c, &least);
+            else
+                transform_and_finish(points_to_tile, from, PATCH, to, TILE, NULL, &least);
+        }
     }
 }
 
@@ -205,7 +232,9 @@ static void convolve(const struct mcv_convolution *convolution, float *scratch)
     enum { BIAS_POINT = PATCH + 1 };
     const int inputs = convolution->input->channels, outputs = convolution->output->channels;
     const struct buffers b = divide_scratch(scratch, inputs, outputs);
-    for (int first = 0, tiles = tile_count(convolution->input); first < tiles; first += BATCH) {
+    const int tiles = tile_count(convolution->output);
+    for (int first = convolution->output->top / TILE * tiles_across(convolution->output); first < tiles;
+         first += BATCH) {
         int count = MCV_MIN(BATCH, tiles - first);
         gather_patches(convolution->input, first, count, b.in, b.spare);
         struct mcv_product product = {count, inputs, outputs, .a_row = inputs, .a_step = 1};

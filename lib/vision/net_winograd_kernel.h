@@ -12,7 +12,7 @@ enum {
     MCV_WINOGRAD_BATCH = 24,  /* tiles that are multiplied together */
 };
 
-/* output = bias + addend + filters * input */
+/* output = bias + addend + filters * input. The output may be a band that starts at a whole tile. */
 struct mcv_convolution {
     const struct mcv_tensor *input, *output;
     const float *filters; /* transformed */

@@ -37,13 +37,16 @@ void mcv_responder_header(const struct mcv_responder *responder, struct mcv_text
     mcv_row_end(rows);
 }
 
-static size_t scratch_size(const void *filters, int width, int height)
+static size_t scratch_size(const void *filters, int width, int height, int threads)
 {
+    (void)threads;
     return mcv_bank_scratch_size(filters, width, height);
 }
 
-static void apply_filters(const void *context, const struct mcv_picture *picture, float *planes, void *scratch)
+static void apply_filters(const void *context, const struct mcv_picture *picture, float *planes, void *scratch,
+                          int threads)
 {
+    (void)threads;
     const struct mcv_filters *filters = context;
     struct mcv_bank bank;
     mcv_bank_start(&bank, filters, picture, scratch);

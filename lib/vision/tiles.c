@@ -37,7 +37,8 @@ struct prediction {
     mcv_score_sink *sink;
     void *context;
     struct axis across, down;
-    int margin, threads;
+    int margin;
+    int threads, threads_each; /* tiles at once, and threads on each */
 };
 
 struct tile {
@@ -129,13 +130,15 @@ static void *carve(char *memory, size_t *used, size_t size)
 }
 
 /* Returns the bytes needed. With `memory`, points the tile's arrays into it. */
-static size_t lay_out(const struct mcv_scorer *scorer, struct tile *tile, char *memory)
+static size_t lay_out(const struct prediction *run, struct tile *tile, char *memory)
 {
+    const struct mcv_scorer *scorer = run->scorer;
     size_t used = 0, outputs = scorer->outputs, width = tile->across.length, height = tile->down.length;
     tile->pitch = mcv_round_up(tile->across.pixels, MCV_ALIGNMENT / sizeof(float));
     tile->picture.rgb = carve(memory, &used, 3 * width * height * sizeof(uint16_t));
     tile->scores = carve(memory, &used, outputs * tile->across.cells * tile->down.cells * sizeof(float));
-    tile->scratch = carve(memory, &used, scorer->scratch_size(scorer->predictor, (int)width, (int)height));
+    tile->scratch =
+        carve(memory, &used, scorer->scratch_size(scorer->predictor, (int)width, (int)height, run->threads_each));
     for (size_t i = 0; i < MCV_COUNT(tile->lines); i++)
         tile->lines[i] = carve(memory, &used, outputs * tile->pitch * sizeof(float));
     tile->left_cells = carve(memory, &used, tile->pitch * sizeof(int));
@@ -143,16 +146,16 @@ static size_t lay_out(const struct mcv_scorer *scorer, struct tile *tile, char *
     return used;
 }
 
-static int find_room(const struct mcv_scorer *scorer, struct tile *tile, struct mcv_arena *arena, struct mcv_error *err)
+static int find_room(const struct prediction *run, struct tile *tile, struct mcv_arena *arena, struct mcv_error *err)
 {
-    size_t size = lay_out(scorer, tile, NULL);
+    size_t size = lay_out(run, tile, NULL);
     if (!arena->memory || size > arena->size) {
         free(arena->memory);
         arena->size = size + size / 16; /* so that an image turned on its side fits too */
         if (!(arena->memory = mcv_alloc_raw(arena->size, 1, err)))
             return -1;
     }
-    lay_out(scorer, tile, arena->memory);
+    lay_out(run, tile, arena->memory);
     return 0;
 }
 
@@ -212,10 +215,10 @@ static int predict_tile(void *context, size_t block, int worker, struct mcv_erro
     struct mcv_rectangle part = {tile.across.start, tile.down.start, tile.across.length, tile.down.length};
     if (!tile.across.pixels || !tile.down.pixels)
         return 0;
-    if (find_room(scorer, &tile, &run->workspace->arenas[worker], err) ||
+    if (find_room(run, &tile, &run->workspace->arenas[worker], err) ||
         mcv_picture_take(&tile.picture, &scorer->view, run->image, part, err))
         return -1;
-    scorer->predict(scorer->predictor, &tile.picture, tile.scores, tile.scratch);
+    scorer->predict(scorer->predictor, &tile.picture, tile.scores, tile.scratch, run->threads_each);
     emit_rows(run, &tile);
     return 0;
 }
@@ -227,9 +230,9 @@ static double plan(struct prediction *run, int side)
     run->across = make_axis(run, run->image->width, frame.width, side);
     run->down = make_axis(run, run->image->height, frame.height, side);
     struct tile largest = make_tile(run, run->across.tiles > 2, run->down.tiles > 2);
-    size_t affordable = TILE_MEMORY / lay_out(run->scorer, &largest, NULL);
-    size_t threads = omp_in_parallel() ? 1 : MCV_MIN((size_t)run->workspace->threads, affordable);
-    run->threads = (int)MCV_MAX(threads, 1);
+    size_t affordable = TILE_MEMORY / lay_out(run, &largest, NULL);
+    size_t threads = omp_in_parallel() ? 1 : run->workspace->threads / run->threads_each;
+    run->threads = (int)MCV_MAX(MCV_MIN(threads, affordable), 1);
     double tiles = (double)run->across.tiles * run->down.tiles;
     double pixels = (frame.width + 2.0 * run->margin * (run->across.tiles - 1)) *
                     (frame.height + 2.0 * run->margin * (run->down.tiles - 1));
@@ -244,6 +247,8 @@ static int best_side(struct prediction *run)
     for (int margins = FEWEST_MARGINS; margins <= MOST_MARGINS; margins++) {
         int side = MCV_MAX(margins * run->margin, LEAST_TILE);
         double cost = plan(run, side);
+        if (run->across.tiles == 1 && run->down.tiles == 1 && cost < least)
+            return side;
         if (cost < least) {
             least = cost;
             best = side;
@@ -258,6 +263,7 @@ int mcv_predict_tiles(const struct mcv_scorer *scorer, const struct mcv_image *i
     if (!workspace->arenas && !(workspace->arenas = mcv_alloc(workspace->threads, sizeof *workspace->arenas, err)))
         return -1;
     struct prediction run = {scorer, image, workspace, sink, context};
+    run.threads_each = scorer->reach.shares_threads && !omp_in_parallel() ? workspace->threads : 1;
     bool blends = scorer->reach.stride > 1 || scorer->view.size || scorer->view.shrink > 1;
     run.margin = (int)mcv_round_up(scorer->reach.margin + (blends ? scorer->reach.stride : 0), scorer->reach.alignment);
     plan(&run, workspace->tile ? workspace->tile : best_side(&run));

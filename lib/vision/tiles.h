@@ -5,10 +5,11 @@
 
 /* What tiling must know, in pixels of the picture. */
 struct mcv_reach {
-    int margin;      /* a score depends on nothing further away than this */
-    int alignment;   /* tiles start at multiples of this, which is a multiple of the stride */
-    int stride;      /* one score stands for a square of this side */
-    bool two_scales; /* edges: scores are blended with those of the picture at half size */
+    int margin;          /* a score depends on nothing further away than this */
+    int alignment;       /* tiles start at multiples of this, which is a multiple of the stride */
+    int stride;          /* one score stands for a square of this side */
+    bool two_scales;     /* edges: scores are blended with those of the picture at half size */
+    bool shares_threads; /* it puts several to work on one tile */
 };
 
 /* What turns pictures into planes of scores. learner.h describes the functions. */
@@ -18,8 +19,9 @@ struct mcv_scorer {
     int outputs;
     const bool *absent; /* for each output, whether it is always MCV_IMPOSSIBLE; or NULL */
     const void *predictor;
-    size_t (*scratch_size)(const void *predictor, int width, int height);
-    void (*predict)(const void *predictor, const struct mcv_picture *picture, float *scores, void *scratch);
+    size_t (*scratch_size)(const void *predictor, int width, int height, int threads);
+    void (*predict)(const void *predictor, const struct mcv_picture *picture, float *scores, void *scratch,
+                    int threads);
 };
 
 /* Memory that is kept from one image to the next, since fresh pages cost as much as a prediction. */

@@ -61,6 +61,12 @@ test_thin_threshold_and_depth() {
     edgeprob --depth 16 step.png | samples | awk '{ print int($1 / 257 + 0.5) }' | cmp - <(edgeprob step.png | samples)
 }
 
+test_threads_share_one_image_and_change_nothing() {
+    draw 30 30 '(x > y) * 150 + 40 * noise' | pnmtile 210 150 >a.pgm
+    edgeprob -j 1 --depth 16 a.pgm | cmp - <(edgeprob -j 3 --depth 16 a.pgm)
+    pixlabel -j 1 --prob 0 --depth 16 a.pgm | cmp - <(pixlabel -j 3 --prob 0 --depth 16 a.pgm)
+}
+
 test_bad_models() {
     png 4 4 0 >a.png
     local model=$ROOT/lib/models/edges-hist.model

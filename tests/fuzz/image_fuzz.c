@@ -7,7 +7,7 @@
 const char *__asan_default_options(void); // NOLINT(bugprone-reserved-identifier)
 const char *__asan_default_options(void)  // NOLINT(bugprone-reserved-identifier)
 {
-    return "allocator_may_return_null=1:max_allocation_size_mb=4";
+    return "allocator_may_return_null=1:max_allocation_size_mb=32";
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

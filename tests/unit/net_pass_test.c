@@ -126,7 +126,7 @@ static struct mcv_net *random_net(const struct mcv_net_shape *shape, bool traina
 
 static void prepare(struct mcv_net_pass *pass, const struct mcv_net *net, int width, int height)
 {
-    mcv_net_pass_init(pass, net, width, height, floats(mcv_net_pass_size(net, width, height)));
+    mcv_net_pass_init(pass, net, width, height, 1, floats(mcv_net_pass_size(net, width, height, 1)));
     fill_normal(pass->input.data, mcv_tensor_size(&pass->input));
 }
 

@@ -202,7 +202,7 @@ static double cut_crops(float pasted, int *most)
     struct mcv_net *net = mcv_net_new(&plan.shape, false, &err);
     net->mean[0] = 0.5F;
     net->gain[0] = 1;
-    mcv_net_pass_init(&pass, net, SIDE, SIDE, mcv_pool_alloc(&pool, mcv_net_pass_size(net, SIDE, SIDE), 4, &err));
+    mcv_net_pass_init(&pass, net, SIDE, SIDE, 1, mcv_pool_alloc(&pool, mcv_net_pass_size(net, SIDE, SIDE, 1), 4, &err));
     float *targets = mcv_pool_alloc(&pool, mcv_net_target_count(&pass), sizeof *targets, &err);
     float *scratch = mcv_pool_alloc(&pool, mcv_net_crop_scratch(&plan), sizeof *scratch, &err);
     int wrong = 0, crops = 50;
