@@ -220,6 +220,49 @@ test_ordinary_tables_get_their_charts() {
     equal "$(layers -c .file table copy)" "1 bin table; 1 bin copy; "
 }
 
+test_sizes_are_areas() {
+    local x y
+    table 'a b s' '0 0 1' '1 1 9'
+    read -r x y < <(mcgraph --size s -x a -y b --xrange -1:2 --yrange -1:2 --width 600 table | spot 'b > r + 60')
+    near "$x" 0.655 0.025 # nine tenths of the way from one to the other
+    table 'a b .log_weight' '0 0 0' '1 1 -9'
+    read -r x y < <(mcgraph --size .log_weight --xrange -1:2 --yrange -1:2 --width 600 table | spot 'b > r + 60')
+    near "$x" 0.4 0.025
+    awk 'BEGIN { print "a b s"; for (i = 0; i < 6e4; i++) print i % 7, i % 11, 1 }' >table
+    equal "$(mcgraph --size s --format tsv table | wc -l)" 50001
+}
+
+test_many_groups_share_a_grey_or_a_ramp() {
+    awk 'BEGIN { print "t g k v"; for (i = 0; i < 80; i++) print int(i / 20), "g" i % 20, i % 20, i * 7 % 13 }' >table
+    [[ $(layers -x t -y v -c g table) == "1 line 9 others; 1 line g0; "*"1 line g10; " ]]
+    equal "$(layers -x t -y v -c k table)" "1 line NA; "
+    equal "$(layers -k scatter -x t -y v -c g table)" "1 point NA; "
+    equal "$(layers -k pairs -y t,v -c k table)" "1 bin NA; 2 point NA; 3 bin NA; "
+    mcgraph -k bar -x g -y k,v --panel t --format tsv table >marks
+    equal "$(total 'panel == 4 && name == "k"' y)" 190
+    seq 27 | xargs -n 9 >table
+    exits 0 'only the first 8 of 9 variables' mcgraph -k pairs --format tsv table
+}
+
+test_sweeps_runs_and_unlike_variables_are_laid_out() {
+    { echo a b c && printf '%s\n' {1,2}' '{1,2,3}' '{1,2,3,4}; } >table
+    mcint --each table 'a * b * c * x' x=0:1 >sweep
+    equal "$(layers sweep | grep -o '. line b = 3' | xargs)" "1 line b = 3 2 line b = 3"
+    near "$(total 'panel == 2 && name == "b = 3" && x == 4' y)" 12 0.01
+    table 'name estimate stderr evals' 'integral 3 0.5 100' 'integral 3.1 0.1 2500'
+    equal "$(layers table)" "1 band ± 2 stderr; 1 line NA; "
+    table 'variable mean sd mcse' 'a 1 0.01 0' 'b 900 20 0'
+    equal "$(layers table)" "1 interval ± 2 sd; 1 point NA; 2 interval ± 2 sd; 2 point NA; "
+    table 'x x_sd y y_sd .step .ess .loglik' '1 1 1 1 1 9 0' '3 1 2 1 2 9 0' '2 1 3 1 3 9 0'
+    marks -x x -y y table
+    equal "$(column x marks | xargs)" "1 3 2"
+    table 'when v' '10:00 1' '10:30 -2' '11:00 3'
+    marks -k bar table
+    equal "$(column x marks | xargs)" "10:00:00 10:30:00 11:00:00"
+    table 'a b .logp' '2 1 0'
+    equal "$(layers table)" "1 cell NA; "
+}
+
 test_a_stipple_is_the_right_way_up() {
     local x y
     png 80 40 '(x < 20 && y < 10) * 254 + 1' >corner.png
@@ -269,6 +312,25 @@ test_any_bytes_and_any_numbers_are_drawn() {
     marks -k line --log y -x a -y b,c table
     marks -k hist -y a table
     equal "$(total 1 y)" 4
+}
+
+test_any_kind_of_any_table_is_drawn_or_refused() {
+    local file kind options status drawn=0
+    printf '%s\n' a,b,c,d u,1,2024-01-01,-1 v,NA,2024-03-01,2 u,4,NA,0.5 NA,2,2025-01-01,inf >mixed
+    printf '%s\n' a,b,c,.log_weight 1,5,0,0 2,3,1,-1 3,9,1,-inf 4,1,0,-2 >weighted
+    printf '%s\n' a,b,b_sd,c,.chain,.iteration 1,5,1,p,1,1 2,3,1,q,1,2 3,9,1,p,2,1 >chained
+    for file in mixed weighted chained; do
+        for kind in auto hist scatter trace line pairs bar interval matrix; do
+            for options in '' '-c c --dark --log xy' '-x a -y b -c c' '-y b --panel a --curve x --counts --equal'; do
+                status=0
+                # shellcheck disable=SC2086
+                mcgraph -q -k $kind $options --format tsv $file >marks 2>stderr || status=$?
+                ((status == 0)) && [[ $(<marks) == *$'\n1\t'* ]] && ((++drawn)) && continue
+                [[ $status == [12] && $(<stderr) == "mcgraph: "* ]] || fail "-k $kind $options $file: status $status"
+            done
+        done
+    done
+    holds "$drawn > 85"
 }
 
 test_mistakes_are_named() {

@@ -19,6 +19,7 @@ declare -A JOBS=(
     [mhsample]="mhsample -s 1 -n 400 --chains 2 --warmup 150 -f line.mcv -o out/table line.tsv"
     [mhsample_maximize]="mhsample -s 1 -n 30 --chains 1 --warmup 30 --maximize -o out/table 'exp(-x^2)' x=-2:2"
     [pfilter]="pfilter -s 1 -n 200 --smooth --quantiles 50 --particles out/particles -f level.mcv -o out/table level.tsv"
+    [pfilter_constant]="pfilter -s 1 -n 200 --threshold 1 -o out/table 'var x ~ normal(0, 5); y ~ normal(x, 1)' level.tsv"
     [pfilter_track]="pfilter -s 1 -n 50 --track 4,4,12,12 --draw out/frames -o out/table images"
     [mcstat]="mcstat -o out/table level.tsv"
     [mcchain]="mcchain -o out/table chain.txt"
@@ -26,6 +27,14 @@ declare -A JOBS=(
     [mcchain_metropolis]="mcchain --metropolis 1,3 -o out/table chain.txt"
     # As tables, since fontconfig does not survive a failed allocation.
     [mcgraph]="mcgraph --curve '2 * x' --size x --error x -o out/chart.tsv -x x -y y -k scatter line.tsv"
+    [mcgraph_lines]="mcgraph -x .row -y estimate,evals -c .file -o out/chart.tsv share.tsv share.tsv"
+    [mcgraph_bars]="mcgraph -k bar -x name -y estimate -o out/chart.tsv share.tsv"
+    [mcgraph_traces]="mcgraph -k trace -o out/chart.tsv chain.txt"
+    [mcgraph_matrix]="mcgraph -k matrix -o out/chart.tsv chain.txt"
+    [mcgraph_pairs]="mcgraph -k pairs -y x,y -c id -o out/chart.tsv boxes.tsv"
+    [mcgraph_tracks]="mcgraph -o out/chart.tsv boxes.tsv"
+    [mcgraph_grid]="mcgraph -k matrix -x frame -y id -c x -o out/chart.tsv boxes.tsv"
+    [mcgraph_particles]="mcgraph -o out/chart.tsv cloud.tsv"
     [mcgraph_frames]="mcgraph --frames c --panel .file -x .row --curve x -o out/chart.tsv constants.tsv constants.tsv"
     [mcgraph_picture]="mcgraph -o out/chart.png line.tsv"
     [edgeprob]="edgeprob --thin --skip-existing -O out/maps images"
@@ -56,6 +65,8 @@ make_inputs() {
     echo 'var x ~ normal(0, 1); next x ~ normal(x, 1); y ~ normal(x, 1)' >level.mcv
     printf 'y\n0.1\n0.5\nNA\n1\n' >level.tsv
     printf '0.9 0.1\n0.3 0.7\n' >chain.txt
+    printf '%s\n' frame,id,x,y,w,h,confidence {1,2},{1,2},3,4,5,6,1 >boxes.tsv
+    printf '%s\n' x,.step,.log_weight {5,7},{1,2},0 >cloud.tsv
     printf '0 dark\n1 light\n' >classes.txt
     mkdir images truth outlines
     for k in 1 2; do
