@@ -4,7 +4,8 @@
  *     SCALAR(ID, name, arity, traits, value, bound, derivative...)    value: of the doubles a, b, c, and rng
  *
  * The bound is of the intervals a, b, c. There is a derivative for each operand, as a formula of the language in which
- * r is the result; NULL is zero. A name that starts with _ is for the formulas in these tables alone. */
+ * r is the result; NULL is zero. A name that starts with _ is for the formulas in these tables alone.
+ * execute_kernel.c declares the mcv_vd_libm_ functions. */
 // clang-format off
 VECTOR(ADD, "+", 2, MCV_WHOLE, a + b, mcv_interval_add(a, b), "1", "1")
 VECTOR(SUB, "-", 2, MCV_WHOLE, a - b, mcv_interval_add(a, mcv_interval_negate(b)), "1", "-1")

@@ -32,7 +32,7 @@ static const char *label_at(const struct mcv_column *column, size_t row, struct 
         return column->spellings[row];
     mcv_text_clear(spare);
     mcv_text_number(spare, column->values[row], 0);
-    return spare->failed ? "" : spare->data;
+    return spare->data;
 }
 
 /* The column of the states' names, or -1: one called state, else the first of text, else the first of two. */
@@ -59,7 +59,9 @@ static ssize_t state_for(const struct mcv_markov *chain, const struct mcv_table 
     struct mcv_text spare = {0};
     const char *label = label_at(&table->columns[labels], row, &spare);
     struct mcv_place place = mcv_table_place(table, labels, row);
-    if ((state = mcv_names_find(&chain->states, label)) < 0)
+    if (spare.failed)
+        state = mcv_fail_memory(err);
+    else if ((state = mcv_names_find(&chain->states, label)) < 0)
         mcv_error_set(err, MCV_BAD_INPUT, "%s:%llu: there is no state '%s'", place.file, (unsigned long long)place.line,
                       label);
     free(spare.data);

@@ -51,6 +51,28 @@ test_text_in_a_row_of_constants() {
     exits 1 ":3: 'A1' in column g is not a number" mcint --each sweep.csv 'g * x' x=0:1
 }
 
+test_columns_and_images_in_programs() {
+    equal "$(printf 'B.1,B.2,g\n1,2,a\n3,4,b\n' | mcint 'b @ [1, 10] * (G == "b")' | cell integral estimate)" 21.5
+    exits 1 'column g: the value is missing' mcint 'g == "a"' <(printf 'g,x\na,1\n,2\n')
+    exits 1 'differ in length' mcint 'sum(X @ [x, 1])' x=0:1 <(printf 'X.1\n1\n') <(printf 'X.2\n1\n2\n')
+    exits 1 'has no rows' mcint 'sum(y) * x' x=0:1 <(printf 'y,z\n')
+    printf 'P6 1 1 255 \xff\x33\x00' >dot.ppm
+    near "$(mcint --image I=dot.ppm 'I(x, x, 1) + I(x, x, 2) + I(x, 0, 2) + I(x, x, 3)' x=0:1 | cell integral estimate)" 1.4 1e-6
+    exits 2 'a channel is' mcint --image I=dot.ppm 'I(x, x, 4)' x=0:1
+    exits 2 'an image takes' mcint --image I=dot.ppm 'I(x)' x=0:1
+    exits 2 'expected NAME=FILE' mcint --image dot.ppm x x=0:1
+    exits 2 'is a file, where a program should be' mcint dot.ppm x=0:1
+}
+
+# Each prior integrates to 1 when it is drawn from, and a flat one to its volume.
+test_constrained_priors_are_drawn() {
+    local total='1; propose u ~ uniform(0, 1)'
+    near "$(rejsample -s 1 -n 2e4 --weights "var u in 0:1; var m[2] in ordered ~ normal(0, 1); $total" |
+        mcint 'm[2]' | cell integral estimate)" 0.5642 0.03
+    near "$(rejsample -s 1 -n 2e4 --weights "var u in 0:1; var p[3] in simplex; $total" | mcint 'p[1]^2' |
+        cell integral estimate)" 0.16667 0.01
+}
+
 test_names_stay_text() {
     printf '"a b","say ""hi""","#1","=1+1","a,b;c",Zürich,"x\ty"\n1,2,3,4,5,6,7\n' | mcstat | sed 's/\t[0-9].*//' >names
     equal "$(paste -sd '|' names | sed 's/\tmean[^|]*//')" $'variable|a b|"say ""hi"""|"#1"|"=1+1"|a,b;c|Zürich|"x\ty"'

@@ -22,6 +22,9 @@ declare -A JOBS=(
     [pfilter_constant]="pfilter -s 1 -n 200 --threshold 1 -o out/table 'var x ~ normal(0, 5); y ~ normal(x, 1)' level.tsv"
     [pfilter_track]="pfilter -s 1 -n 50 --track 4,4,12,12 --draw out/frames -o out/table images"
     [mcstat]="mcstat -o out/table level.tsv"
+    [mcstat_saved]="mcstat -o out/table saved.csv saved.csv"
+    [program_levels]="mcint -s 1 --method plain -n 500 --tol 1 -f levels.mcv -o out/table saved.csv c=2"
+    [mcchain_weights]="mcchain --steps 99 --start weights.txt -o out/table chain.txt"
     [mcchain]="mcchain -o out/table chain.txt"
     [mcchain_simulate]="mcchain -s 1 --simulate 100 --start 1,1 -o out/table chain.txt"
     [mcchain_metropolis]="mcchain --metropolis 1,3 -o out/table chain.txt"
@@ -64,6 +67,9 @@ make_inputs() {
     printf 'name\testimate\tstderr\tevals\nintegral\t1\t0.1\t100\nintegral\t2\t0.1\t100\n' >share.tsv
     echo 'var x ~ normal(0, 1); next x ~ normal(x, 1); y ~ normal(x, 1)' >level.mcv
     printf 'y\n0.1\n0.5\nNA\n1\n' >level.tsv
+    printf 'Title\n\nday,g,X.1,X.2\n,,[m],[m]\n2024-01-02,7,1,2\n2024-01-03,a,3,5%%\n2024-01-04,b,3,1\nTotal,,7,3.05\n' >saved.csv
+    echo 'var a[levels(G)] in 0:1; var b[levels(day)] in 0:1; sum(scan(c, prev^2 / 9 + a[g] * b[day]) * (X @ [1, 2]))' >levels.mcv
+    printf 'state w\n2 1\n1 3\n' >weights.txt
     printf '0.9 0.1\n0.3 0.7\n' >chain.txt
     printf '%s\n' frame,id,x,y,w,h,confidence {1,2},{1,2},3,4,5,6,1 >boxes.tsv
     printf '%s\n' x,.step,.log_weight {5,7},{1,2},0 >cloud.tsv
