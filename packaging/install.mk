@@ -76,10 +76,11 @@ dist:
 		--mtime="$$(sed -n 's/^ -- .*>  //p' debian/changelog | head -n 1)" $(DISTRIBUTED)
 	@echo $(TARBALL)
 
-# Built from the tarball, so that the checkout stays clean.
+# Built from the tarball, so that the checkout stays clean. With DEB_BUILD_OPTIONS set empty, the tests run too.
 deb: dist
 	@.ci/deps build-essential debhelper
 	@rm -rf $(BUILD)/deb && mkdir $(BUILD)/deb && tar -xzf $(TARBALL) -C $(BUILD)/deb
-	@cd $(BUILD)/deb/mcvision-$(VERSION) && env -u MAKEFLAGS -u MAKELEVEL -u BUILD dpkg-buildpackage --no-sign
+	@cd $(BUILD)/deb/mcvision-$(VERSION) && env -u MAKEFLAGS -u MAKELEVEL -u BUILD \
+		DEB_BUILD_OPTIONS="$${DEB_BUILD_OPTIONS-nocheck}" dpkg-buildpackage --no-sign
 	@rm -rf $(BUILD)/deb/mcvision-$(VERSION)
 	@ls $(BUILD)/deb/*.deb

@@ -188,15 +188,14 @@ meets_a_full_disk_and_a_closed_pipe() {
     local status=0
     without_output_option || return 0
     exits 1 "^${command[0]}: standard output: No space left on device$" sh -c '"$@" -q >/dev/full' - "${command[@]}"
-    "${command[@]}" -q >&"$closed" 2>said || status=$?
+    "${command[@]}" -q >&8 2>said || status=$?
     equal "${command[0]} $status $(<said)" "${command[0]} 141 "
 }
 
 test_every_tool_meets_a_full_disk_and_a_closed_pipe() {
-    local reader closed
     mkfifo pipe
     # shellcheck disable=SC2094 # Opening a pipe to write needs a reader, which then goes.
-    exec {reader}<>pipe {closed}>pipe {reader}<&-
+    exec 7<>pipe 8>pipe 7<&-
     for_each_job meets_a_full_disk_and_a_closed_pipe
 }
 
