@@ -153,23 +153,27 @@ static double merit(const struct candidate *c)
     return c->envelope && c->uncovered <= MOST_UNCOVERED ? c->acceptance : 0;
 }
 
-/* Whether every unknown can be drawn from a prior or a finite range, and some has a prior. */
-static bool has_priors(const struct mcv_program *program)
+/* Whether every unknown can be drawn from a prior or a finite range, and some has a prior. Returns 1, 0 or -1. */
+static int has_priors(const struct mcv_program *program, struct mcv_error *err)
 {
     bool any = false;
     for (size_t i = 0; i < program->unknown_count; i++)
         any |= program->unknowns[i].has_prior;
-    struct mcv_error ignored;
-    struct mcv_machine *machine = any ? mcv_machine_new(program, MCV_IMPORTANCE, MCV_WANT_DENSITY, 8, &ignored) : NULL;
-    any = machine != NULL;
+    if (!any)
+        return 0;
+    struct mcv_error why;
+    struct mcv_machine *machine = mcv_machine_new(program, MCV_IMPORTANCE, MCV_WANT_DENSITY, 8, &why);
+    if (!machine)
+        return why.status == MCV_BAD_USAGE ? 0 : mcv_fail(err, why.status, "%s", why.message);
     mcv_machine_free(machine);
-    return any;
+    return 1;
 }
 
 /* Boxes over the unknowns suit a few of them. Boxes over their priors' quantiles suit many, if the data say little. */
-static int fit_own(struct candidate *best, const struct mcv_program *program, double draws, struct mcv_error *err)
+static int fit_own(struct candidate *best, const struct mcv_program *program, bool priors, double draws,
+                   struct mcv_error *err)
 {
-    bool priors = has_priors(program), priors_first = priors && (!program->has_density || program->free_count > 4);
+    bool priors_first = priors && (!program->has_density || program->free_count > 4);
     if (fit_boxes(best, program, priors_first ? MCV_IMPORTANCE : MCV_AT_BOX, draws, err))
         return -1;
     if (!priors || merit(best) >= 1e-3)
@@ -320,11 +324,14 @@ static int check_prospects(const struct candidate *c, const struct mcv_rejection
 static int fit(struct candidate *c, struct mcv_job *job, const struct mcv_program *program,
                const struct mcv_rejection *settings, struct mcv_error *err)
 {
-    if (settings->weights && (program->has_proposal || has_priors(program)))
+    int priors = program->has_proposal ? 0 : has_priors(program, err);
+    if (priors < 0)
+        return -1;
+    if (settings->weights && (program->has_proposal || priors))
         return fit_weights(c, program, err);
     if (program->has_proposal || settings->m)
         return fit_proposal(c, job, program, settings, err);
-    return fit_own(c, program, (double)settings->draws, err);
+    return fit_own(c, program, priors, (double)settings->draws, err);
 }
 
 struct mcv_envelope *mcv_envelope_search(struct mcv_job *job, const struct mcv_program *program,

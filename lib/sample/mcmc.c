@@ -1,8 +1,10 @@
 /* Runs the chains, writes them in order, and checks them. */
+#include <fcntl.h>
 #include <math.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/parallel.h"
 #include "sample/diagnose.h"
@@ -65,15 +67,35 @@ static int write_spill(struct run *run, struct worker *worker, struct mcv_error 
     return result;
 }
 
+/* Unlike tmpfile, this honours TMPDIR. */
+static int open_spill(struct worker *worker, struct mcv_error *err)
+{
+    const char *folder = getenv("TMPDIR");
+    char *path = mcv_format(err, "%s/mhsample-XXXXXX", folder && *folder ? folder : P_tmpdir);
+    if (!path)
+        return -1;
+    int descriptor = mkostemp(path, O_CLOEXEC), result = 0;
+    if (descriptor < 0 || unlink(path) || !(worker->spill = fdopen(descriptor, "w+")))
+        result = mcv_fail_errno(err, path);
+    if (result && descriptor >= 0)
+        close(descriptor);
+    free(path);
+    return result;
+}
+
 /* The chain in front writes as it goes. The others hold their rows back. */
 static int pass_on(struct run *run, struct worker *worker, size_t index, struct mcv_error *err)
 {
     struct mcv_text *rows = &worker->rows;
     if (index == run->front)
         return worker->spill && write_spill(run, worker, err) ? -1 : mcv_output_drain(run->output, rows, err);
+    if (rows->failed)
+        return mcv_fail_memory(err);
     if (rows->length < HELD_BYTES)
         return 0;
-    if ((!worker->spill && !(worker->spill = tmpfile())) || !fwrite(rows->data, rows->length, 1, worker->spill))
+    if (!worker->spill && open_spill(worker, err))
+        return -1;
+    if (!fwrite(rows->data, rows->length, 1, worker->spill))
         return mcv_fail_errno(err, "temporary file");
     mcv_text_clear(rows);
     return 0;

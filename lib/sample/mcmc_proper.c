@@ -28,8 +28,28 @@ static double far_mass(struct mcv_chain *chain, size_t index, double sign, doubl
     return log_mass;
 }
 
-/* The mass is taken to be infinite if it is large at 1e100, and no less there than at 1e70. In a large model, and with
- * the user's own program, this is tried only where the chain is on its way there. */
+/* Whether values round to the end of the range, in this direction, once they are within about 1e-16 of it. */
+static bool end_is_coarse(const struct mcv_coordinate *coordinate, double sign)
+{
+    if (coordinate->integer || !coordinate->bounds)
+        return false;
+    return sign > 0 ? coordinate->bounds == 2 : (isfinite(coordinate->low) ? coordinate->low : coordinate->high) != 0;
+}
+
+/* The mass is taken to be infinite if it is above `least` at 1e100, and no less there than at 1e70. A pole at a coarse
+ * end cannot be approached so closely. */
+static bool is_endless(struct mcv_chain *chain, size_t index, double sign, double least)
+{
+    double far = far_mass(chain, index, sign, 100);
+    if (far > -INFINITY)
+        return far > least && far > far_mass(chain, index, sign, 70) - 1e-6;
+    if (!end_is_coarse(&chain->target->coordinates[index], sign))
+        return false;
+    far = far_mass(chain, index, sign, 12);
+    return far > least && far > far_mass(chain, index, sign, 7) - 0.01;
+}
+
+/* In a large model, and with the user's own program, an axis is tried only if the chain is on its way out along it. */
 int mcv_chain_check_proper(struct mcv_chain *chain, struct mcv_error *err)
 {
     struct mcv_target *target = chain->target;
@@ -45,9 +65,8 @@ int mcv_chain_check_proper(struct mcv_chain *chain, struct mcv_error *err)
         if ((coordinate->bounds && !coordinate->integer ? exp(fabs(x)) : fabs(x)) < distant || ++probed > MOST_PROBED)
             continue;
         for (int sign = 1; sign >= -1 && !result; sign -= 2) {
-            double far = far_mass(chain, i, sign, 100);
             bool beyond = sign * x > (coordinate->bounds && !coordinate->integer ? 100 : 1e100);
-            if ((far > here - 10 || beyond) && far > -INFINITY && far > far_mass(chain, i, sign, 70) - 1e-6)
+            if (is_endless(chain, i, sign, beyond ? -INFINITY : here - 10))
                 result = fail_improper(coordinate, sign, err);
         }
     }

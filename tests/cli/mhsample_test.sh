@@ -239,4 +239,55 @@ test_exec() {
     exits 1 "answered 'nan'" mhsample --exec 'while read -r x; do echo nan; done' x=0:1
 }
 
+test_a_command_that_misbehaves() {
+    exits 1 'died .*Terminated' mhsample -j 1 --exec 'read -r x; kill $$' x=0:1
+    exits 1 'more than one line' mhsample -j 1 --exec "read -r x; env printf '0\\n0\\n' | cat" x=0:1
+    exits 1 "answered '1 2'" mhsample -j 1 --exec 'read -r x; echo 1 2' x=0:1
+    exits 1 "answered '000" mhsample -j 1 --exec 'read -r x; printf "%0300d\n" 0' x=0:1
+    exits 1 'closed its input or output' mhsample -j 1 --exec 'read -r x; exec sleep 5 <&- >&-' x=0:1
+    exits 3 'improper.* upper end' mhsample -s 1 -j 1 --warmup 300 --exec 'while read -r x; do echo 0; done' x=0:inf
+}
+
+# Differences stand in for the gradient, and leave the integer alone.
+test_a_command_under_nuts() {
+    # shellcheck disable=SC2016
+    sample --method nuts --chains 1 -n 600 --warmup 150 --exec 'while read -r x k; do echo "-$x"; done' \
+        'x^3 * k' x=0:30 k=1..2
+    near "$(cell x mean summary)" 4 0.6
+    near "$(cell k mean summary)" 1.667 0.12
+}
+
+test_the_end_that_is_improper_is_named() {
+    exits 3 'lower end of the range of x' mhsample -s 1 'logistic(-x)' x=-inf:inf
+    exits 3 'lower end of the range of x' mhsample -s 1 1 x=-inf:0
+    exits 3 'upper end of the range of x' mhsample -s 1 '1 / abs(x)' x=-1:0
+    exits 3 'upper end of the range of x' mhsample -s 1 '1 / (1 - x)' x=0:1
+    exits 3 'lower end of the range of x' mhsample -s 1 'exp(-x) / (x - 3)' x=3:inf
+    sample '(1 - x)^-0.8' x=0:1
+    moments x 0.8333 0.2513
+    exits 3 'upper end of the range of k' mhsample -s 1 '1 / k' k=1..inf
+    exits 3 'upper end of the range of y' mhsample -s 1 'var x[50] ~ normal(0, 1); var y in 0:inf'
+}
+
+test_an_ordered_vector() {
+    sample 'var m[2] in ordered ~ normal(0, 1)'
+    moments 'm[2]' 0.5642 0.8256
+}
+
+test_too_many_modes() {
+    exits 3 'more than 128 modes' mhsample -s 1 -n 1 --chains 1 --warmup 200 \
+        'prod(normal_pdf(abs(x), 9, 1))' 'x[9]=-inf:inf'
+}
+
+test_chains_that_cannot_mix_get_advice() {
+    exits 3 'try --method auto' mhsample -s 1 --method hmc --leapfrog 1 --warmup 0 'var x ~ normal(0, 1e4)'
+    exits 3 'raise --warmup' mhsample -s 1 'var k in 0..1e9; k % 1000 == 7; logp += -k / 1e5'
+}
+
+# The reader is late, so the first chain waits while the second outgrows its memory.
+test_a_chain_that_waits_loses_no_rows() {
+    local job=(-s 1 -n 1.8e4 --chains 2 --thin 1 --warmup 100 'var x ~ normal(0, 1); out v = x * (1..100)')
+    equal "$(mhsample -j 2 "${job[@]}" | { sleep 2 && cksum; })" "$(mhsample -j 1 "${job[@]}" | cksum)"
+}
+
 run_tests "$@"

@@ -99,6 +99,26 @@ test_hopeless_rejection_points_to_mhsample() {
     exits 3 'hopeless.*mhsample' rejsample 'exp(-sum(x^2))' 'x[40]=-inf:inf'
 }
 
+test_a_proposal_without_a_bound_is_refused() {
+    exits 3 'heavier tails' rejsample 'propose x ~ uniform(0, 1); x^-0.5' x=0:1
+    exits 3 'so is any other' rejsample -M 9 'var x; propose x ~ normal(0, 1); logp += 1000'
+}
+
+# Above four unknowns the priors' quantiles are tried first, and they do not reach so far.
+test_five_unknowns_far_out_in_their_priors() {
+    rejsample -s 1 -n 200 'var x[5] ~ normal(0, 1); y ~ normal(x[1], 1)' y=30 >draws
+    near "$(column 'x[1]' draws | mean)" 15 0.25
+}
+
+test_weights_that_are_all_zero() {
+    exits 3 'size of 0 in' rejsample --weights 'var x ~ normal(0, 1); x > 50'
+}
+
+test_a_hopeless_proposal_gets_advice() {
+    exits 3 'hopeless.*lower -M' rejsample -M 1e9 "$WIDE"
+    exits 3 'hopeless.* 1e-05 of trials' rejsample -n 1e12 -M 1e5 "$WIDE"
+}
+
 test_points_of_an_image() {
     printf 'P5 3 2 255\n\0\63\0\0\0\231' >two.pgm
     rejsample -s 1 -n 1e4 --image - <two.pgm >points
