@@ -73,8 +73,8 @@ static struct mcv_model *train(struct mcv_training settings)
 static double overlap(struct mcv_model *model)
 {
     static float scores[2][PIXELS];
-    void *scratch = mcv_alloc_raw(mcv_net_learner.scratch_size(model->predictor, SIDE, SIDE), 1, &err);
-    mcv_net_learner.predict(model->predictor, &examples[3].picture, scores[0], scratch);
+    void *scratch = mcv_alloc_raw(mcv_net_learner.scratch_size(model->predictor, SIDE, SIDE, 1), 1, &err);
+    mcv_net_learner.predict(model->predictor, &examples[3].picture, scores[0], scratch, 1);
     double both = 0, either = 0;
     for (int i = 0; i < PIXELS; i++) {
         both += scores[1][i] > scores[0][i] && truths[3][i];
@@ -126,11 +126,11 @@ START_TEST(a_net_that_mirrors_treats_left_and_right_alike)
     static float scores[2][2 * PIXELS];
     paint(paint_disc);
     struct mcv_model *model = train((struct mcv_training){.net = {3, .mirror = true}});
-    void *scratch = mcv_alloc_raw(mcv_net_learner.scratch_size(model->predictor, SIDE, SIDE), 1, &err);
+    void *scratch = mcv_alloc_raw(mcv_net_learner.scratch_size(model->predictor, SIDE, SIDE, 1), 1, &err);
     for (int i = 0; i < 3 * PIXELS; i++)
         samples[1][i] = samples[0][3 * (i / 3 ^ (SIDE - 1))];
     for (int e = 0; e < 2; e++)
-        mcv_net_learner.predict(model->predictor, &examples[e].picture, scores[e], scratch);
+        mcv_net_learner.predict(model->predictor, &examples[e].picture, scores[e], scratch, 1);
     ck_assert(scores[0][0] != scores[0][SIDE / 2]);
     for (int i = 0; i < 2 * PIXELS; i++)
         ck_assert(scores[0][i] == scores[1][i ^ (SIDE - 1)]);
