@@ -57,7 +57,8 @@ static const char *spell_value(struct mcv_build *b, double value, double error)
     if (isnan(value))
         return "";
     if (!(error > 0 && isfinite(error) && isfinite(value)))
-        return mcv_build_text(b, value == rint(value) && fabs(value) < 1e9 ? "%.0f" : "%.3g", value);
+        return mcv_build_text(b, (value == rint(value) || fabs(value) >= 100) && fabs(value) < 1e9 ? "%.0f" : "%.3g",
+                              value);
     int digits = (int)fmin(fmax(floor(log10(fabs(value))) - floor(log10(error)) + 2, 1), 17);
     return mcv_build_text(b, "%.*g (standard error %.2g)", digits, value, error);
 }

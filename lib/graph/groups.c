@@ -64,7 +64,7 @@ const char *mcv_field_spell(const struct mcv_field *field, double value, int dig
                                                 : "%F",
                  &date);
         mcv_text_string(&text, spelled);
-    } else if (value == rint(value) && fabs(value) < 1e15) {
+    } else if ((value == rint(value) || (digits && fabs(value) >= pow(10, digits - 1))) && fabs(value) < 1e15) {
         mcv_text_printf(&text, "%.0f", value + 0.0);
     } else {
         mcv_text_number(&text, value, digits);

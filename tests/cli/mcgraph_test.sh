@@ -117,6 +117,7 @@ test_chains_get_traces_and_two_runs_stay_apart() {
     equal "$(layers draws)" "$(printf '%s chain 1; %s chain 2; ' '1 line'{,} '2 bin'{,} '3 line'{,} '4 bin'{,})"
     equal "$(total 'panel == 3 && name == "chain 2" && x == 50' y)" "$(tail -n 1 draws | awk '{ printf "%.12g", $2 }')"
     [[ $(layers -y 'z[1]' draws draws) == *"line chain 4"* ]]
+    equal "$(layers --curve 'normal_pdf(x, 0, 1)' draws | grep -o '. [bl]in' | xargs)" "1 bin 1 lin 2 bin 2 lin"
     equal "$(layers -k pairs -y z draws)" "1 bin NA; 2 point NA; 3 bin NA; "
     equal "$(layers -x 'z[1]' -y 'Z[2]' draws)" "1 point NA; "
     equal "$(layers -k trace -x 'z[1]' -y 'z[2]' draws)" "1 line chain 1; 1 line chain 2; "
