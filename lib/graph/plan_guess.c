@@ -7,6 +7,8 @@
 #include "graph/planning.h"
 #include "table/samples.h"
 
+enum { LEAST_DRAWS = 100 };
+
 bool mcv_plan_has_variable(const struct mcv_plan *plan, const struct mcv_field *field)
 {
     for (size_t i = 0; i < plan->y_count; i++)
@@ -85,12 +87,12 @@ static struct mcv_field *spare_names(const struct mcv_planning *p, size_t most)
     return NULL;
 }
 
-static void gather_variables(const struct mcv_planning *p)
+static void gather_variables(const struct mcv_planning *p, bool margins)
 {
     struct mcv_plan *plan = p->plan;
     for (size_t i = 0; i < p->sheet->field_count; i++) {
         struct mcv_field *field = p->sheet->fields[i];
-        bool margin = plan->y_count && mcv_is_margin_of(plan->ys[plan->y_count - 1], field);
+        bool margin = margins && plan->y_count && mcv_is_margin_of(plan->ys[plan->y_count - 1], field);
         if (is_free(p, i) && !is_names(field) && !margin)
             plan->ys[plan->y_count++] = field;
     }
@@ -135,12 +137,17 @@ bool mcv_plan_has_shares(const struct mcv_planning *p)
     return p->plan->y_count > 1;
 }
 
+static bool is_sampled(const struct mcv_sheet *sheet)
+{
+    return sheet->weights || sheet->chains || mcv_sheet_find(sheet, ".accepted");
+}
+
 /* Makes x of a column that labels the rows, or that counts or dates them. */
 static int guess_x(const struct mcv_planning *p)
 {
     struct mcv_plan *plan = p->plan;
     bool labelled = plan->kind == MCV_CHART_BAR || plan->kind == MCV_CHART_INTERVAL || plan->kind == MCV_CHART_MATRIX;
-    bool sampled = p->sheet->weights || p->sheet->chains || mcv_sheet_find(p->sheet, ".accepted");
+    bool sampled = is_sampled(p->sheet);
     struct mcv_field *names = spare_names(p, SIZE_MAX);
     bool unique = names && names->levels.count == p->sheet->row_count;
     if (names && (labelled || (!plan->kind && unique &&
@@ -206,13 +213,21 @@ int mcv_plan_guess(const struct mcv_planning *p)
     struct mcv_plan *plan = p->plan;
     bool alone = plan->x && (!plan->kind || plan->kind == MCV_CHART_HIST) && !plan->pixels; /* -x by itself */
     bool along = !plan->kind || plan->kind == MCV_CHART_LINE || plan->kind >= MCV_CHART_BAR;
-    if (!plan->y_count && !alone)
-        gather_variables(p);
+    bool gathered = !plan->y_count && !alone;
+    if (gathered)
+        gather_variables(p, !is_sampled(p->sheet));
     struct mcv_field *x = mcv_sheet_find(p->sheet, "x"), *y = mcv_sheet_find(p->sheet, "y");
     if (plan->pixels && !p->chosen_ys && !plan->x && x && y && plan->kind != MCV_CHART_HIST)
         plan->x = x, plan->ys[0] = y, plan->y_count = 1;
     if (!plan->x && along && !plan->pixels && guess_x(p))
         return -1;
+    /* Many rows in no order are draws, in which sd or upper is a variable like any other. */
+    bool drawn = !along || (!plan->kind && p->sheet->row_count >= LEAST_DRAWS);
+    if (gathered && drawn && !plan->x && !plan->error && !plan->low) {
+        plan->y_count = 0;
+        plan->certain = true;
+        gather_variables(p, false);
+    }
     guess_colour(p);
     /* Groups of a single variable are compared along an axis. */
     if (!plan->kind && !plan->x && plan->y_count == 1 && !p->request->colour && !p->request->curves.count &&

@@ -126,6 +126,13 @@ test_chains_get_traces_and_two_runs_stay_apart() {
     equal "$(total 'mark == "line"' y)" 4
 }
 
+test_a_sampled_sd_is_a_variable() {
+    rejsample -s 1 -n 200 'var mean ~ normal(0, 1); var sd ~ exponential(1)' >draws
+    equal "$(layers draws)" "1 point NA; "
+    table 'mean sd .chain' '1 2 1' '3 1 1'
+    equal "$(layers table)" "1 line NA; 2 bin NA; 3 line NA; 4 bin NA; "
+}
+
 test_a_filter_gets_bands_and_its_particles_a_mean() {
     pfilter -s 1 -n 300 --smooth --quantiles 5,95 --particles cloud -f "$ROOT"/man/examples/{level.mcv,readings.tsv} >rows
     equal "$(layers rows)" "1 band 5–95%; 1 line filtered; 1 band ± 2 sd; 1 line smoothed; "
