@@ -27,7 +27,7 @@ static struct mcv_net_shape choose_shape(const struct mcv_dataset *data, const s
                                          const struct mcv_net *parent)
 {
     if (capacity == MCV_NET_AUTO)
-        capacity = survey->pixels < 100000 ? MCV_NET_SMALL : MCV_NET_MEDIUM;
+        capacity = survey->labelled < 200000 ? MCV_NET_SMALL : MCV_NET_MEDIUM;
     struct mcv_net_shape shape = is_scene(data) ? scene_shapes[capacity] : detail_shapes[capacity];
     shape.colours = data->view.grey ? 1 : 3;
     shape.sees_row = data->view.row;
