@@ -24,15 +24,21 @@ static const char *scan_rare_cell(const char *cell, const char *limit, char deci
     return end == cell || isnan(*value) || (decimal_mark != '.' && memchr(cell, '.', end - cell)) ? NULL : end;
 }
 
-/* Returns the cell's end, or NULL. A first cell must not be one that could make its line a comment or a total. */
+/* Not one that could make its line a comment or a total, or that hides behind a blank or a byte-order mark. */
+static bool is_plain_label(const char *begin, const char *end)
+{
+    return end > begin && (unsigned char)*begin >= '0' && *begin != '`' && *begin != '\xef' && *begin != '\xc2' &&
+           end[-1] != ' ' && end[-1] != '\xa0' && !mcv_total_word(begin, end);
+}
+
+/* Returns the cell's end, or NULL. */
 static const char *scan_text(const char *cell, char separator, bool first)
 {
     bool quoted = *cell == '"';
     const char *end = cell += quoted;
     while ((unsigned char)*end >= ' ' && *end != '"' && (quoted || *end != separator))
         end++;
-    if (quoted != (*end == '"') || (first && ((unsigned char)*cell < '0' || *cell == '`' || end == cell ||
-                                              end[-1] == ' ' || mcv_total_word(cell, end))))
+    if (quoted != (*end == '"') || (first && !is_plain_label(cell, end)))
         return NULL;
     return end + quoted;
 }

@@ -66,12 +66,11 @@ static int read_header(struct mcv_reader *reader, struct mcv_error *err)
 static void allow_plain_rows(struct mcv_reader *reader)
 {
     const struct mcv_layout *layout = &reader->layout;
-    size_t texts = 0;
+    size_t texts = 0, numbers = 0;
     for (size_t i = 0; i < layout->width; i++)
-        texts += layout->votes[i] < 0;
+        texts += layout->votes[i]<0, numbers += layout->votes[i]> 0;
     reader->has_text = texts;
-    bool mistakable =
-        texts == layout->width || layout->titles.length > 1 || layout->header.numbered || layout->separator == '|';
+    bool mistakable = !numbers || layout->titles.length > 1 || layout->header.numbered || layout->separator == '|';
     reader->may_be_plain = strchr("\t;,| \n", layout->separator) && !(texts && mistakable);
 }
 
