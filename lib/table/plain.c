@@ -38,7 +38,8 @@ static const char *scan_text(const char *cell, char separator, bool first)
     const char *end = cell += quoted;
     while ((unsigned char)*end >= ' ' && *end != '"' && (quoted || *end != separator))
         end++;
-    if (quoted != (*end == '"') || (first && !is_plain_label(cell, end)))
+    if (quoted != (*end == '"') || (end == cell && separator == MCV_SEPARATOR_BLANKS) ||
+        (first && !is_plain_label(cell, end)))
         return NULL;
     return end + quoted;
 }

@@ -101,6 +101,7 @@ static const struct {
     {"1,5\n2,05\n", "$1=1 2|$2=5 5", {','}},
     {"x,y\n１．５,2\n3,(4)\n5,6\n7,8\n", "x=1.5 3 5 7|y=2 -4 6 8"},
     {"a,1\nb,2\n\ufeffa,3\n", "$1=<a> <b> <a>|$2=1 2 3"},
+    {"x g\n1 a\n2 \n3 b\n4 c\n", "t:3: ragged row: 1 cell, but the table has 2"},
     {"sep=;\nx\n1,5\n2\n", "x=1.5 2"},
     {"```csv\nx,y\n1.5,2\n3,-4\n```\n", PLAIN},
     {"| x | y |\n|--:|:--|\n| 1.5 | 2 |\n| 3 | -4 |\n", PLAIN},
