@@ -130,13 +130,14 @@ static void keep_titles(struct mcv_text *titles, const struct mcv_survey *survey
 {
     const struct mcv_header_form *header = &reading->header;
     mcv_text_clear(titles);
-    mcv_text_char(titles, '\n');
     for (size_t i = 0; i <= reading->start + header->has_units; i++) {
-        if (i == reading->start && !header->lacks_first)
+        /* Further down, a title such as NA would be data. */
+        bool like_a_row = !survey->items[i].texts && mcv_survey_fits(&survey->items[i], reading->width);
+        if (like_a_row || (i == reading->start && !header->lacks_first))
             continue;
         mcv_text_append(titles, survey->lines->buffer + survey->items[i].begin,
                         survey->items[i].end - survey->items[i].begin);
-        mcv_text_char(titles, '\n');
+        mcv_text_char(titles, '\0');
     }
 }
 

@@ -11,7 +11,7 @@ struct mcv_layout {
     struct mcv_header_form header;
     int *votes; /* for each column: below 0 if it holds text, and above if numbers */
     struct mcv_habits habits;
-    struct mcv_text titles; /* the lines about the header that are no rows, each between newlines */
+    struct mcv_text titles; /* the lines about the header that are no rows, each followed by a NUL */
 };
 
 /* Leaves `lines` at the header, or at the first row if there is none. */

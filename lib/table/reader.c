@@ -70,7 +70,7 @@ static void allow_plain_rows(struct mcv_reader *reader)
     for (size_t i = 0; i < layout->width; i++)
         texts += layout->votes[i]<0, numbers += layout->votes[i]> 0;
     reader->has_text = texts;
-    bool mistakable = !numbers || layout->titles.length > 1 || layout->header.numbered || layout->separator == '|';
+    bool mistakable = !numbers || layout->titles.length || layout->header.numbered || layout->separator == '|';
     reader->may_be_plain = strchr("\t;,| \n", layout->separator) && !(texts && mistakable);
 }
 

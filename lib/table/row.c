@@ -25,8 +25,8 @@ static bool repeats_header(const struct mcv_reader *reader)
 static bool repeats_title(const struct mcv_layout *layout, const struct mcv_line *line)
 {
     size_t length = line->end - line->begin;
-    for (const char *title = layout->titles.data + 1; *title; title = strchr(title, '\n') + 1)
-        if (strcspn(title, "\n") == length && !memcmp(title, line->begin, length))
+    for (size_t at = 0; at < layout->titles.length; at += strlen(layout->titles.data + at) + 1)
+        if (!strncmp(layout->titles.data + at, line->begin, length) && !layout->titles.data[at + length])
             return true;
     return false;
 }

@@ -102,6 +102,7 @@ static const struct {
     {"x,y\n１．５,2\n3,(4)\n5,6\n7,8\n", "x=1.5 3 5 7|y=2 -4 6 8"},
     {"a,1\nb,2\n\ufeffa,3\n", "$1=<a> <b> <a>|$2=1 2 3"},
     {"x g\n1 a\n2 \n3 b\n4 c\n", "t:3: ragged row: 1 cell, but the table has 2"},
+    {"\"Run\n+7\nof 9\"\n\nx\n1\n+7\n2\n", "x=1 7 2"},
     {"sep=;\nx\n1,5\n2\n", "x=1.5 2"},
     {"```csv\nx,y\n1.5,2\n3,-4\n```\n", PLAIN},
     {"| x | y |\n|--:|:--|\n| 1.5 | 2 |\n| 3 | -4 |\n", PLAIN},
