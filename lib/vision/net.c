@@ -106,7 +106,7 @@ static void predict(const void *context, const struct mcv_picture *picture, floa
                              (picture->height - 1) / net->shape.cell + 1};
     struct mcv_net_pass *pass = &run.pass;
     mcv_net_pass_init(pass, net, pass_width(net, picture->width), picture->height, threads, scratch);
-    for (int side = 0; side <= net->shape.mirrors; side++) {
+    for (int side = 0; side < (net->shape.mirrors ? 2 : 1); side++) {
         run.mirrored = side;
         mcv_net_in_bands(pass, pass->input.width, pass->input.height, fill_input, &run);
         mcv_net_forward(pass);

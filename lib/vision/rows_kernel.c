@@ -24,7 +24,9 @@ static void stretch(float *to, const float *from, const int *cells, const float 
     for (size_t i = 0; i < count; i += MCV_FLOATS) {
         mcv_vf share = mcv_vf_load(shares + i), left = {0}, right = {0};
         if (enlarges) { /* so the cells of these pixels lie within one vector */
-            mcv_vf_mask lanes = (mcv_vf_mask)mcv_vf_load((const float *)cells + i) - cells[i];
+            mcv_vf_mask lanes;
+            memcpy(&lanes, cells + i, sizeof lanes);
+            lanes -= cells[i];
             left = pick(mcv_vf_load(from + cells[i]), lanes);
             right = pick(mcv_vf_load(from + cells[i] + 1), lanes);
         } else {

@@ -18,8 +18,7 @@ static int read_list(const char *text)
 
 static const char *const same_lists[] = {
     "0 sky #56b4e9\n7 red brick #D55E00",
-    "\xef\xbb\xbf"
-    "0\tsky\t#56b4e9\r\n\r\n7\tred brick\t#d55e00\t\t\r\n",
+    "\357\273\2770\tsky\t#56b4e9\r\n\r\n7\tred brick\t#d55e00\t\t\r\n",
     "My classes\r\r# a note\rvalue;name;colour\r0;sky;#56b4e9\r;;\r7;red brick;#d55e00\r",
     "\"0\",\"sky\",\"#56b4e9\"\n\"\",\"\"\n\"7\",\"red brick\",\"#d55e00\"\n",
     "  0.0, sky, #56b4e9 # above\n7,00;red brick;#d55e00\n",
@@ -67,9 +66,7 @@ static const char *const bad_lists[][2] = {
     {"0 sky #56b4e\n", "'#56b4e' is no colour"},
     {"name,id,color\nsky,0,blue\n", "'blue' is no colour"},
     {"0 aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa\n", "limit of 63 bytes"},
-    {"\xff\xfe"
-     "0",
-     "UTF-16"},
+    {"\377\3760", "UTF-16"},
 };
 
 START_TEST(a_bad_list_is_refused_with_the_cause)

@@ -84,7 +84,7 @@ START_TEST(convolutions_match_their_definition_on_every_instruction_set)
     for (size_t i = 0; i < size; i++)
         expected[i] = fmaxf(0, expected[i] + bias[i % outputs] + addend[i]);
 
-    for (int isa = 0; isa <= (int)mcv_isa(); isa++) {
+    for (int isa = 0; isa <= MCV_ISA_AVX512 && isa <= (int)mcv_isa(); isa++) {
         const struct mcv_winograd_kernels *kernels = MCV_KERNELS_FOR(mcv_winograd_kernels, isa);
         struct mcv_tensor output = normal_tensor(width, height, outputs);
         float *filters = floats(MCV_WINOGRAD_POINTS * mcv_winograd_filter_plane(pairs));
