@@ -74,7 +74,8 @@ test_edgeprob() {
     make_images
     same edgeprob images truth outlines
     same edgeprob --thin large.pgm
-    same edgeprob -m boost large.pgm
+    pamscale -width 1100 -height 600 large.pgm >tiled.pgm
+    same edgeprob -m hist tiled.pgm
 }
 
 test_pixlabel() {
