@@ -33,8 +33,8 @@ static void *load(const struct mcv_model *model, struct mcv_reach *reach, struct
         return NULL;
     }
     *predictor = (struct predictor){net, model->task == MCV_EDGES};
-    *reach = (struct mcv_reach){mcv_net_reach(net), mcv_net_alignment(net), net->shape.cell, net->shape.two_scales,
-                                .shares_threads = true};
+    *reach = (struct mcv_reach){mcv_net_reach(net),    mcv_net_alignment(net), net->shape.cell,
+                                net->shape.two_scales, net->shape.by_crests,   .shares_threads = true};
     return predictor;
 }
 

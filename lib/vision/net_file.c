@@ -4,8 +4,8 @@
 
 #include "vision/bytes.h"
 
-enum { SEES_ROW = 1, TWO_SCALES = 2, MIRRORS = 4 };
-enum { FORMAT = 1, HALF_SIGN = 0x8000, HALF_EXPONENT = 0x7c00, EXTRA_BITS = 13 };
+enum { SEES_ROW = 1, TWO_SCALES = 2, MIRRORS = 4, BY_CRESTS = 8 };
+enum { FORMAT = 2, HALF_SIGN = 0x8000, HALF_EXPONENT = 0x7c00, EXTRA_BITS = 13 };
 
 /* IEEE half precision. Scaling by 2^-112 moves a float's exponent to where a half has it, also for subnormal halves. */
 static uint16_t to_half(float value)
@@ -27,7 +27,8 @@ static float from_half(uint16_t half)
 void mcv_net_encode(const struct mcv_net *net, struct mcv_text *bytes)
 {
     const struct mcv_net_shape *shape = &net->shape;
-    const uint32_t flags = shape->sees_row * SEES_ROW | shape->two_scales * TWO_SCALES | shape->mirrors * MIRRORS;
+    const uint32_t flags = shape->sees_row * SEES_ROW | shape->two_scales * TWO_SCALES | shape->mirrors * MIRRORS |
+                           shape->by_crests * BY_CRESTS;
     const uint32_t header[] = {FORMAT, shape->colours, flags, shape->classes, shape->cell, shape->levels};
     mcv_text_append(bytes, header, sizeof header);
     for (int l = 0; l < shape->levels; l++) {
@@ -46,10 +47,11 @@ void mcv_net_encode(const struct mcv_net *net, struct mcv_text *bytes)
 static bool read_shape(struct mcv_cursor *cursor, struct mcv_net_shape *shape)
 {
     shape->colours = (int)mcv_get_u32(cursor, MCV_NET_MAX_COLOURS);
-    uint32_t flags = mcv_get_u32(cursor, SEES_ROW | TWO_SCALES | MIRRORS);
+    uint32_t flags = mcv_get_u32(cursor, SEES_ROW | TWO_SCALES | MIRRORS | BY_CRESTS);
     shape->sees_row = flags & SEES_ROW;
     shape->two_scales = flags & TWO_SCALES;
     shape->mirrors = flags & MIRRORS;
+    shape->by_crests = flags & BY_CRESTS;
     shape->classes = (int)mcv_get_u32(cursor, MCV_NET_MAX_CLASSES);
     shape->cell = (int)mcv_get_u32(cursor, INT32_MAX);
     shape->levels = (int)mcv_get_u32(cursor, MCV_NET_MAX_LEVELS);
@@ -69,7 +71,7 @@ static int read_header(struct mcv_cursor *cursor, const struct mcv_model *model,
     if (format > FORMAT)
         return mcv_fail(err, MCV_BAD_INPUT, "the net is of a newer format (%u) than this release reads (%d)", format,
                         FORMAT);
-    if (format != FORMAT || !read_shape(cursor, shape))
+    if (!format || !read_shape(cursor, shape))
         return mcv_fail(err, MCV_BAD_INPUT, "the net's shape is damaged");
     if (shape->classes != mcv_net_classes(model) || (model->task == MCV_EDGES ? shape->cell != 1 : shape->two_scales))
         return mcv_fail(err, MCV_BAD_INPUT, "the net's outputs are not those of the model");

@@ -31,6 +31,7 @@ struct mcv_net_shape {
         int down, up; /* residual 3x3 convolutions on the way down and up */
     } level[MCV_NET_MAX_LEVELS];
     bool two_scales; /* edges are also sought in the picture at half size */
+    bool by_crests;  /* how those are blended: see two_scales.h */
     bool mirrors;    /* scores are the mean of the picture's and its mirror image's */
 };
 

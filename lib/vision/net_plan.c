@@ -37,7 +37,7 @@ static struct mcv_net_shape choose_shape(const struct mcv_dataset *data, const s
     if (data->task == MCV_EDGES)
         shape.cell = 1;
     else
-        shape.two_scales = false;
+        shape.two_scales = shape.by_crests = false;
     return shape;
 }
 
@@ -107,7 +107,7 @@ void mcv_net_plan(struct mcv_net_plan *plan, const struct mcv_dataset *data, con
     const int crop = choose_crop(data, parent);
     plan->shape.mirrors |= settings->mirror;
     if (settings->scales)
-        plan->shape.two_scales = settings->scales == 2;
+        plan->shape.two_scales = plan->shape.by_crests = settings->scales == 2;
     plan->crop_width = mcv_net_fit(&plan->shape, MCV_MIN(crop, survey->widest));
     plan->crop_height = mcv_net_fit(&plan->shape, MCV_MIN(crop, survey->tallest));
     plan->steps = settings->steps ? settings->steps : choose_steps(plan, survey);

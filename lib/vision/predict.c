@@ -4,48 +4,7 @@
 
 #include "base/memory.h"
 #include "vision/learner.h"
-
-/* The scores at half size, a byte for each pixel of the image, and where their blend with the others goes. */
-struct coarse {
-    int8_t *scores;
-    size_t width;
-    mcv_score_sink *sink;
-    void *context;
-};
-
-enum { COARSE_STEPS_PER_UNIT = 12 };
-
-static void keep_coarse(void *context, const struct mcv_score_row *row)
-{
-    const struct coarse *coarse = context;
-    int8_t *kept = coarse->scores + row->y * coarse->width + row->x;
-    const float *values = row->values;
-    const int count = row->count;
-#pragma omp simd
-    for (int i = 0; i < count; i++) {
-        float steps = values[i] * COARSE_STEPS_PER_UNIT + 128.5F;
-        steps = steps > 0 ? steps : 0;
-        kept[i] = (int8_t)((int)(steps < 255 ? steps : 255) - 128);
-    }
-}
-
-static void blend_with_coarse(void *context, const struct mcv_score_row *row)
-{
-    static const float share = 0.4F;
-    const struct coarse *coarse = context;
-    const int8_t *kept = coarse->scores + row->y * coarse->width + row->x;
-    float blend[256] = {0};
-    struct mcv_score_row part = *row;
-    part.values = blend;
-    for (int done = 0; done < row->count; done += part.count) {
-        part.x = row->x + done;
-        part.count = MCV_MIN(row->count - done, (int)MCV_COUNT(blend));
-#pragma omp simd
-        for (int i = 0; i < part.count; i++)
-            blend[i] = (1 - share) * row->values[done + i] + share / COARSE_STEPS_PER_UNIT * (float)kept[done + i];
-        coarse->sink(coarse->context, &part);
-    }
-}
+#include "vision/two_scales.h"
 
 int mcv_predict(const struct mcv_model *model, const struct mcv_image *image, struct mcv_workspace *workspace,
                 mcv_score_sink *sink, void *context, struct mcv_error *err)
@@ -57,16 +16,8 @@ int mcv_predict(const struct mcv_model *model, const struct mcv_image *image, st
                                      model->predictor,
                                      model->learner->scratch_size,
                                      model->learner->predict};
-    if (!model->reach.two_scales)
-        return mcv_predict_tiles(&whole, image, workspace, sink, context, err);
-    struct mcv_scorer halved = whole;
-    halved.view.size = (model->view.size + 1) / 2;
-    halved.view.shrink *= 2;
-    struct coarse coarse = {mcv_alloc_raw(mcv_image_pixels(image), 1, err), image->width, sink, context};
-    bool failed = !coarse.scores || mcv_predict_tiles(&halved, image, workspace, keep_coarse, &coarse, err) ||
-                  mcv_predict_tiles(&whole, image, workspace, blend_with_coarse, &coarse, err);
-    free(coarse.scores);
-    return failed ? -1 : 0;
+    return (model->reach.two_scales ? mcv_predict_two_scales : mcv_predict_tiles)(&whole, image, workspace, sink,
+                                                                                  context, err);
 }
 
 struct painter {

@@ -9,6 +9,7 @@ struct mcv_reach {
     int alignment;       /* tiles start at multiples of this, which is a multiple of the stride */
     int stride;          /* one score stands for a square of this side */
     bool two_scales;     /* edges: scores are blended with those of the picture at half size */
+    bool by_crests;      /* see two_scales.h */
     bool shares_threads; /* it puts several to work on one tile */
 };
 

@@ -287,7 +287,7 @@ START_TEST(damaged_weights_are_refused)
         size_t at;
         uint32_t word;
         const char *cause;
-    } faults[] = {{0, 2, "newer format"},       {0, 0, "shape is damaged"},
+    } faults[] = {{0, 3, "newer format"},       {0, 0, "shape is damaged"},
                   {4, 2, "shape is damaged"},   {12, 3, "outputs"},
                   {16, 4, "shape is damaged"},  {20, 7, "shape is damaged"},
                   {24, 17, "shape is damaged"}, {24, 256, "truncated"},
