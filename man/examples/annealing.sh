@@ -6,8 +6,8 @@
 # Cooling gathers the draws in the deepest of many dips.
 dips='cost = sum((x - 3)^2 + 10 - 10 * cos(2 * pi * (x - 3)))'
 for T in 30 3 0.1; do
-    rejsample -s 1 -n 5000 "$dips; out temperature = T; logp += -cost / T" \
-        x=-8:8 T=$T
+    rejsample -s 1 -n 5000 x=-8:8 T=$T \
+        -e "$dips; out temperature = T; logp += -cost / T"
 done > cooling.tsv
 mcint 'temperature < 1; out near = abs(x - 3) < 0.1' cooling.tsv |
     expect near:estimate 1 0.002

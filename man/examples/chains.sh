@@ -12,8 +12,10 @@ for day in $(seq 0 15); do
     mcchain --start rain --steps "$day" weather.tsv |
         awk -v day="$day" 'NR > 1 { print day, $1, $2 }' >> days.tsv
 done
-mcchain --start rain --steps 15 weather.tsv | expect sun:probability 4/7 0.01
-mcgraph --kind line -x day -y probability --color state days.tsv > chains.png
+mcchain --start rain --steps 15 weather.tsv |
+    expect sun:probability 4/7 0.01
+mcgraph --kind line -x day -y probability --color state days.tsv \
+    > chains.png
 
 # One long path spends the same share of its time in each state.
 mcchain -s 1 --simulate 1e5 weather.tsv | mcint 'state == "sun"' |

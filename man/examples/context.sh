@@ -4,7 +4,9 @@
 . "$(dirname "$0")/helpers.sh"
 
 # A disc that covers half of the picture, and is two deviations brighter.
-scene() { draw 128 128 "$1 + 0.1 * disc(64, 64, 51) + 0.05 * noise()" "$2"; }
+scene() {
+    draw 128 128 "$1 + 0.1 * disc(64, 64, 51) + 0.05 * noise()" "$2"
+}
 draw 128 128 'disc(64, 64, 51)' > truth.png
 scene 0.3 1 > first.png
 scene 0.3 2 > second.png

@@ -19,8 +19,8 @@ mcgraph -x x -y y --color hit --equal darts.tsv > darts.png
 mcint -s 1 "$ellipse" x=-4:4 y=-4:4 | expect estimate '6 * pi' 0.02
 
 # A shape from an image.
-draw 200 200 'disc(100, 100, 60 + 25 * cos(5 * atan2(y - 100, x - 100)))' \
-    > flower.png
+petals='60 + 25 * cos(5 * atan2(y - 100, x - 100))'
+draw 200 200 "disc(100, 100, $petals)" > flower.png
 mcint -s 1 --tol 1e-3 --image I=flower.png 'I(x, y)' x=0:200 y=0:200 |
     expect estimate 'pi * (60^2 + 25^2 / 2)' 80
 rejsample -s 1 -n 1000 --image flower.png |

@@ -10,7 +10,8 @@ mcstat weighted.tsv | expect x:mean 1 0.05
 mcgraph --curve 'normal_pdf(x, 1, 1)' weighted.tsv > importance.png
 
 # A rare event.
-rare=(-s 1 --method plain -n 1e4 --tol 0 -e 'var x ~ normal(0, 1); x > 6')
+rare=(-s 1 --method plain -n 1e4 --tol 0
+    -e 'var x ~ normal(0, 1); x > 6')
 untrusted mcint "${rare[@]}" -e 'propose x ~ normal(0, 1)'
 mcint "${rare[@]}" -e 'propose x ~ normal(6, 1)' |
     expect estimate 9.866e-10 1.3e-10

@@ -13,7 +13,8 @@ mcchain kernel.tsv | expect c:probability 5/8 1e-9
 # Too narrow, about right, and too wide.
 for width in 0.1 2.4 50; do
     mhsample -q -s 1 --method mh --chains 1 -n 2e5 width=$width \
-        -e 'var x ~ normal(0, 1); propose x ~ normal(x, width)' > walk.tsv
+        -e 'var x ~ normal(0, 1); propose x ~ normal(x, width)' \
+        > walk.tsv
     awk 'NR == 1 { print "moved" } NR > 2 { print $1 != x } { x = $1 }' \
         walk.tsv | mcint moved |
         expect estimate "2 / pi * atan2(2, $width)" 0.008

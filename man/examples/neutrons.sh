@@ -20,11 +20,13 @@ fire() {
 }
 
 # A slab that only absorbs, and one that only scatters forward or back.
-fire 1 thickness=2 survival=0 | sed '2,40d' | expect through 'exp(-2)' 0.006
+fire 1 thickness=2 survival=0 | sed '2,40d' |
+    expect through 'exp(-2)' 0.006
 fire '2 * bernoulli_rng(0.5) - 1' thickness=2 survival=1 | sed '2,40d' |
     expect through 1/2 0.008
 
 # One that does both, and scatters in all directions.
 fire 'uniform_rng(-1, 1)' thickness=1 survival=0.9 > flights.tsv
 sed '2,40d' flights.tsv | expect through 0.5916 0.008
-cut -f 7,9 flights.tsv | mcgraph --kind line -x .step -y through > neutrons.png
+cut -f 7,9 flights.tsv |
+    mcgraph --kind line -x .step -y through > neutrons.png

@@ -5,7 +5,8 @@
 
 # A faint disc in noise.
 draw 32 32 '0.4 + 0.2 * disc(13, 18, 8) + 0.15 * noise()' > noisy.png
-pixels='i = 0..1023; x = i % 32 + 0.5; y = floor(i / 32) + 0.5; seen = I(x, y)'
+pixels='i = 0..1023; x = i % 32 + 0.5; y = floor(i / 32) + 0.5
+    seen = I(x, y)'
 mhsample -s 1 --image I=noisy.png "$pixels
     var across in 0:32; var down in 0:32; var radius in 2:16
     inside = logistic(4 * (radius - hypot(x - across, y - down)))
