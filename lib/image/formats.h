@@ -20,7 +20,7 @@ struct mcv_image *mcv_pnm_read(struct mcv_feed *feed, enum mcv_read_mode mode, s
 
 struct mcv_tiff;
 
-/* Reads a regular file through a copy of `fd`, from the page at `start`, or if that is 0 the first. */
+/* Reads a regular file that stays open, from the page at `start`, or if that is 0 the first. */
 struct mcv_tiff *mcv_tiff_open(int fd, uint64_t start, struct mcv_error *err);
 uint64_t mcv_tiff_page_start(const struct mcv_tiff *tiff);
 void mcv_tiff_close(struct mcv_tiff *tiff);

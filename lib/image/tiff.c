@@ -1,8 +1,6 @@
-#include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "image/formats.h"
 #include "image/tiff_library.h"
@@ -10,6 +8,7 @@
 struct mcv_tiff {
     const struct mcv_libtiff *lib;
     TIFF *file;
+    struct mcv_tiff_view view;
 };
 
 struct page {
@@ -30,16 +29,10 @@ struct mcv_tiff *mcv_tiff_open(int fd, uint64_t start, struct mcv_error *err)
         return NULL;
     tiff->lib = lib;
     mcv_libtiff_reset();
-    int copy = lseek(fd, 0, SEEK_SET) == 0 ? fcntl(fd, F_DUPFD_CLOEXEC, 3) : -1;
-    tiff->file = copy < 0 ? NULL : lib->FdOpen(copy, "file", "rm"); /* m: a mapped file that shrank would kill us */
-    if (tiff->file && (!start || lib->SetSubDirectory(tiff->file, start)) && !mcv_libtiff_lost_data())
+    tiff->view = (struct mcv_tiff_view){fd, start};
+    if ((tiff->file = mcv_libtiff_open(lib, &tiff->view)) && !mcv_libtiff_lost_data())
         return tiff;
-    if (copy < 0)
-        mcv_fail_errno(err, "TIFF");
-    else
-        mcv_libtiff_fail(err);
-    if (copy >= 0 && !tiff->file)
-        close(copy);
+    mcv_libtiff_fail(err);
     mcv_tiff_close(tiff);
     return NULL;
 }

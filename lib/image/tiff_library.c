@@ -5,6 +5,8 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #define LIBRARY_NAME (TIFFLIB_VERSION >= 20221213 ? "libtiff.so.6" : "libtiff.so.5")
 #define FIND(name) found = found && (functions.name = dlsym(library, "TIFF" #name));
@@ -55,6 +57,56 @@ const struct mcv_libtiff *mcv_libtiff_load(struct mcv_error *err)
     if (*failure)
         mcv_fail(err, MCV_BAD_INPUT, "reading TIFF needs %s, which could not be loaded: %s", LIBRARY_NAME, failure);
     return *failure ? NULL : &functions;
+}
+
+/* The header ends with the first page's start, in 4 bytes or for BigTIFF in 8, in the file's byte order. */
+static void redirect(const struct mcv_tiff_view *view, uint8_t *bytes, size_t count)
+{
+    uint8_t head[4];
+    if (!view->start || view->position >= 2 * sizeof view->start ||
+        pread(view->fd, head, sizeof head, 0) != sizeof head)
+        return;
+    size_t size = (head[2] | head[3]) == TIFF_VERSION_BIG ? 8 : 4;
+    for (size_t i = 0; i < size; i++)
+        if (size + i - view->position < count)
+            bytes[size + i - view->position] = view->start >> 8 * (head[0] == 'I' ? i : size - 1 - i);
+}
+
+static tmsize_t read_view(thandle_t handle, void *to, tmsize_t count)
+{
+    struct mcv_tiff_view *view = handle;
+    tmsize_t done = 0;
+    for (ssize_t got; done < count; done += got)
+        if ((got = pread(view->fd, (char *)to + done, count - done, (off_t)view->position + done)) <= 0)
+            break;
+    redirect(view, to, done);
+    view->position += done;
+    return done;
+}
+
+static toff_t measure_view(thandle_t handle)
+{
+    struct stat status;
+    return fstat(((struct mcv_tiff_view *)handle)->fd, &status) ? 0 : status.st_size;
+}
+
+static toff_t seek_view(thandle_t handle, toff_t offset, int whence)
+{
+    struct mcv_tiff_view *view = handle;
+    offset += whence == SEEK_SET ? 0 : whence == SEEK_CUR ? view->position : measure_view(handle);
+    return offset > INT64_MAX / 2 ? (toff_t)-1 : (view->position = offset);
+}
+
+static int leave_view(thandle_t handle)
+{
+    (void)handle;
+    return 0;
+}
+
+TIFF *mcv_libtiff_open(const struct mcv_libtiff *lib, struct mcv_tiff_view *view)
+{
+    /* It demands a function to write with, but never calls it. */
+    return lib->ClientOpen("file", "rm", view, read_view, read_view, seek_view, leave_view, measure_view, NULL, NULL);
 }
 
 void mcv_libtiff_reset(void)

@@ -7,8 +7,8 @@
 
 // clang-format off
 #define MCV_LIBTIFF_FUNCTIONS(X) \
-    X(FdOpen) X(Close) X(GetField) X(GetFieldDefaulted) X(LastDirectory) X(ReadDirectory) X(CurrentDirOffset) \
-    X(SetSubDirectory) X(IsTiled) X(ComputeTile) X(ComputeStrip) X(ReadEncodedTile) X(ReadEncodedStrip) \
+    X(ClientOpen) X(Close) X(GetField) X(GetFieldDefaulted) X(LastDirectory) X(ReadDirectory) X(CurrentDirOffset) \
+    X(IsTiled) X(ComputeTile) X(ComputeStrip) X(ReadEncodedTile) X(ReadEncodedStrip) \
     X(ReadRGBAImageOriented) X(SetErrorHandler) X(SetWarningHandler)
 // clang-format on
 #define MCV_LIBTIFF_POINTER(name) __typeof__(TIFF##name) *name; // NOLINT(bugprone-macro-parentheses)
@@ -19,6 +19,16 @@ struct mcv_libtiff {
 
 /* NULL if it cannot be loaded. */
 const struct mcv_libtiff *mcv_libtiff_load(struct mcv_error *err) MCV_MUST_USE;
+
+/* A regular file, which seems to libtiff to begin with the page at `start`, unless that is 0. Its own way of going to a
+ * page walks through all the others, so a stack would take quadratic time. */
+struct mcv_tiff_view {
+    int fd;
+    uint64_t start, position;
+};
+
+/* The view must outlive the result, which is NULL on failure. */
+TIFF *mcv_libtiff_open(const struct mcv_libtiff *lib, struct mcv_tiff_view *view);
 
 /* Forgets this thread's complaints. */
 void mcv_libtiff_reset(void);

@@ -29,7 +29,7 @@ END_TEST
 
 START_TEST(tiff_pages_are_images_but_thumbnails_are_not)
 {
-    TIFF *tiff = TIFFOpen("a", "w");
+    TIFF *tiff = TIFFOpen("a", (const char *[]){"wl", "wb", "wl8", "wb8"}[_i]);
     for (int page = 0; page < 3; page++) {
         start_page(tiff, 2, 4, 1, PHOTOMETRIC_MINISWHITE);
         TIFFSetField(tiff, TIFFTAG_SUBFILETYPE, page == 1 ? FILETYPE_REDUCEDIMAGE : 0);
@@ -158,7 +158,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, tiff_keeps_sixteen_bits_in_tiles_and_planes);
-    tcase_add_test(tests, tiff_pages_are_images_but_thumbnails_are_not);
+    tcase_add_loop_test(tests, tiff_pages_are_images_but_thumbnails_are_not, 0, 4);
     tcase_add_test(tests, wide_tiff_samples_are_read_if_they_fit);
     tcase_add_test(tests, inks_and_alpha);
     tcase_add_test(tests, twelve_bits_fill_the_range);
