@@ -1,6 +1,8 @@
 # Installing and packaging: part of the Makefile.
 
 PREFIX ?= /usr/local
+# Only some shells expand the ~ of PREFIX=~/.local.
+override PREFIX := $(patsubst ~/%,$(HOME)/%,$(PREFIX))
 BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
