@@ -8,3 +8,4 @@ for ((i = 5; i <= 100; i++)); do
 done
 measure "labels, 4 images" pixscore labels truth
 measure "edges, 100 images" pixscore --edges --nms edges outlines
+measure "thick edges, 100 images" pixscore --edges -t 25 edges outlines
