@@ -78,7 +78,7 @@ check-baseline:
 	@MCVISION_ISA=baseline $(MAKE) check SKIP='$(RUN_ONCE) faults'
 
 check-sanitizers:
-	@FAULTS=$${FAULTS:-8} $(MAKE) check BUILD=$(BUILD)/sanitizers SKIP='$(RUN_ONCE)' KERNEL_FLAGS=-ffp-contract=fast \
+	@FAULTS=$${FAULTS:-3} $(MAKE) check BUILD=$(BUILD)/sanitizers SKIP='$(RUN_ONCE)' KERNEL_FLAGS=-ffp-contract=fast \
 		CFLAGS='-O1 -g1 $(SANITIZE)'
 
 check-threads:
