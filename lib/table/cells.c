@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "table/decimal.h"
 #include "table/lines.h"
 
 static bool is_padding(char c, char separator)
@@ -91,8 +90,6 @@ int mcv_cells_split(struct mcv_cells *cells, char *begin, char *end, char separa
 enum mcv_value_kind mcv_cell_number_value(const struct mcv_cell *cell, struct mcv_habits *habits, double *value)
 {
     habits->unseparated &= !cell->quoted;
-    if (habits->decimal_point && !habits->decimal_comma && mcv_decimal_scan(cell->begin, '.', value) == cell->end)
-        return MCV_VALUE_NUMBER;
     return mcv_number_read(cell->begin, cell->end, habits, value);
 }
 

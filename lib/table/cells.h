@@ -32,7 +32,7 @@ const char *mcv_cell_string(struct mcv_cell *cell);
 const char *mcv_cell_name(struct mcv_cell *cell);
 bool mcv_cell_is_name(const struct mcv_cell *cell, const char *name);
 
-/* As mcv_number_read, for a cell in the buffer of table/lines.h. The second reads dates too. */
+/* As mcv_number_read, but a file that quotes its cells has no hidden separators. The second reads dates too. */
 enum mcv_value_kind mcv_cell_number_value(const struct mcv_cell *cell, struct mcv_habits *habits, double *value);
 enum mcv_value_kind mcv_cell_value(const struct mcv_cell *cell, struct mcv_habits *habits, double *value);
 

@@ -9,7 +9,6 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "table/decimal.h"
 
 /* Bytes read at a time: at first, and then for each thread. */
 enum { FIRST_PIECE = 1 << 16, PIECE = 1 << 18 };
@@ -83,7 +82,7 @@ static int fill(struct mcv_lines *lines, struct mcv_error *err)
         lines->next = 0;
     }
     size_t piece = lines->dropped < 2 * FIRST_PIECE ? FIRST_PIECE : PIECE * mcv_lines_readers(lines);
-    if (MCV_RESERVE(lines->buffer, lines->capacity, lines->filled + piece + MCV_DECIMAL_ROOM, err))
+    if (MCV_RESERVE(lines->buffer, lines->capacity, lines->filled + piece + 1, err))
         return -1;
     char *fresh = lines->buffer + lines->filled;
     ssize_t size = TEMP_FAILURE_RETRY(read(lines->fd, fresh, piece));
@@ -94,7 +93,7 @@ static int fill(struct mcv_lines *lines, struct mcv_error *err)
     lines->ended = size == 0;
     lines->has_quotes = lines->has_quotes || memchr(fresh, '"', size);
     lines->filled += unify_endings(lines, fresh, size);
-    memset(lines->buffer + lines->filled, 0, MCV_DECIMAL_ROOM);
+    lines->buffer[lines->filled] = '\0';
     return 0;
 }
 

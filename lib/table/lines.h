@@ -29,7 +29,7 @@ struct mcv_lines {
     const char *name;
     int fd;
     char separator; /* says where a quote may open; 0 until it is known */
-    char *buffer;   /* MCV_DECIMAL_ROOM bytes past any line may be looked at */
+    char *buffer;   /* what it holds is followed by a NUL */
     size_t capacity, next, filled;
     uint64_t count, dropped; /* the lines taken, and the bytes before the buffer */
     bool regular, ended, after_return, has_quotes;

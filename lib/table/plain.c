@@ -2,11 +2,11 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/charconv.h"
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "table/decimal.h"
 #include "table/totals.h"
 
 struct batch {
@@ -14,14 +14,24 @@ struct batch {
     const char *cuts[MCV_MAX_READERS + 1];
 };
 
-/* What the quick scan declines. Returns the cell's end, or NULL. */
-static const char *scan_rare_cell(const char *cell, const char *limit, char decimal_mark, double *value)
+/* Returns the cell's end, or NULL. */
+static const char *scan_number(const char *cell, const char *limit, char decimal_mark, double *value)
 {
     *value = NAN;
     if (cell[0] == 'N' && cell[1] == 'A')
         return cell + 2;
     const char *end = mcv_scan_double(cell, limit, value);
-    return end == cell || isnan(*value) || (decimal_mark != '.' && memchr(cell, '.', end - cell)) ? NULL : end;
+    if (end == cell || isnan(*value) || (decimal_mark != '.' && memchr(cell, '.', end - cell)))
+        return NULL;
+    if (decimal_mark != ',' || *end != ',')
+        return end;
+    char copy[MCV_NUMBER_SIZE];
+    size_t length = MCV_MIN(sizeof copy, (size_t)(limit - cell));
+    if ((size_t)(end - cell) >= length)
+        return NULL;
+    memcpy(copy, cell, length);
+    copy[end - cell] = '.';
+    return cell + (mcv_scan_double(copy, copy + length, value) - copy);
 }
 
 /* Not one that could make its line a comment or a total, or that hides behind a blank or a byte-order mark. */
@@ -55,8 +65,8 @@ static const char *scan_line(const char *c, const char *limit, struct mcv_plain_
         if (form.votes && form.votes[k] < 0) {
             values[k] = NAN;
             end = scan_text(c, form.separator, !k);
-        } else if (!(end = mcv_decimal_scan(c, form.decimal_mark, &values[k]))) {
-            end = scan_rare_cell(c, limit, form.decimal_mark, &values[k]);
+        } else {
+            end = scan_number(c, limit, form.decimal_mark, &values[k]);
         }
         if (!(c = end))
             return NULL;

@@ -9,7 +9,12 @@
 enum { MCV_ROWS_BATCH = 1 << 16 };
 
 /* Each cell is followed by a tab, and the end of a row turns the last one into a newline. */
-void mcv_cell_number(struct mcv_text *rows, double value, int digits);
+static inline void mcv_cell_number(struct mcv_text *rows, double value, int digits)
+{
+    mcv_text_number(rows, value, digits);
+    mcv_text_char(rows, '\t');
+}
+
 /* Quoted where a reader would otherwise split or mistake it. NULL is missing. */
 void mcv_cell_text(struct mcv_text *rows, const char *text);
 
