@@ -1,7 +1,7 @@
 #!/bin/bash
 # Each job is run again and again, with each of its allocations, reads and writes spoilt in turn. It must either give
 # the right result, or say what went wrong and leave nothing partial. If FAULTS is set, only that many calls of
-# each kind are tried, evenly spread.
+# each kind are tried, evenly spread, and no signals are sent.
 # shellcheck source=tests/cli/harness.sh
 . "$(dirname "$0")/harness.sh"
 # shellcheck source=tests/faults/jobs.sh
@@ -63,7 +63,7 @@ spoil() {
     attempt "$1" 0
     read -r count <calls
     [[ $1 == read ]] || holds "$count > 0"
-    tries=$((count < ${FAULTS:=1000000} ? count : FAULTS))
+    tries=$((count < ${FAULTS:-count} ? count : ${FAULTS:-count}))
     echo "# $1: $tries of $count"
     for ((k = 1; k <= tries; k++)); do
         n=$((k * count / tries))
@@ -80,11 +80,14 @@ survive() {
     mkdir out
     "${command[@]}" -q
     cp -r out right
-    for kind in memory read write kill; do
+    for kind in memory read write; do
         # Fontconfig does not survive a failed allocation, and passes over a file that it cannot read.
         [[ $1 == mcgraph_picture && $kind =~ memory|read ]] || spoil $kind
     done
-    FAULT_NAMED=1 spoil interrupt
+    if [[ ! $FAULTS ]]; then
+        spoil kill
+        FAULT_NAMED=1 spoil interrupt
+    fi
     [[ ! -e wrong ]] || fail "${JOBS[$1]}"$'\n'"$(head -n 40 wrong)"
 }
 
