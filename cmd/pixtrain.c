@@ -164,6 +164,7 @@ static void train(struct mcv_cli *cli, struct request *request, struct mcv_error
         options->view = &parent->view;
     }
     const struct mcv_learner *learner = choose_learner(request, err);
+    options->may_enlarge = parent && learner == &mcv_net_learner;
     if (learner)
         data = mcv_dataset_load(&cli->job, options, err);
     if (data && parent)

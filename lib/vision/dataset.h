@@ -41,6 +41,7 @@ struct mcv_dataset_options {
     const char *ignore;
     const char *group;           /* a regular expression: stems in which it finds the same text are related */
     const struct mcv_view *view; /* to keep, or NULL to choose one from the data */
+    bool may_enlarge;            /* the size of that view may grow, up to twice, if the classes are too thin for it */
     int size, shrink;            /* 0 to choose */
     int row;                     /* an enum mcv_switch */
 };

@@ -65,10 +65,12 @@ static double step_cost(const struct mcv_net_plan *plan)
            (per_pixel * MCV_NET_BATCH * plan->crop_width * plan->crop_height + 12.0 * (double)net.parameter_count);
 }
 
-/* Enough to see each pixel so often that little more is learned, but no more than fit in the time. */
-static int choose_steps(const struct mcv_net_plan *plan, const struct mcv_survey *survey)
+/* Enough to see each pixel so often that little more is learned, but no more than fit in the time. A net that
+ * adapts to other scenes does so at a low rate, and needs longer. */
+static int choose_steps(const struct mcv_net_plan *plan, const struct mcv_survey *survey, bool adapts_to_scenes)
 {
-    static const double seconds = 140, sightings = 200, least = 300;
+    static const double seconds = 140, least = 300;
+    const double sightings = adapts_to_scenes ? 400 : 200;
     double material = sqrt((double)survey->pixels * (double)survey->labelled); /* scribbles are soon learned by heart */
     double enough = sightings * material / (MCV_NET_BATCH * plan->crop_width * plan->crop_height);
     return (int)fmin(fmax(enough, least), ceil(seconds / step_cost(plan)));
@@ -110,7 +112,7 @@ void mcv_net_plan(struct mcv_net_plan *plan, const struct mcv_dataset *data, con
         plan->shape.two_scales = plan->shape.by_crests = settings->scales == 2;
     plan->crop_width = mcv_net_fit(&plan->shape, MCV_MIN(crop, survey->widest));
     plan->crop_height = mcv_net_fit(&plan->shape, MCV_MIN(crop, survey->tallest));
-    plan->steps = settings->steps ? settings->steps : choose_steps(plan, survey);
+    plan->steps = settings->steps ? settings->steps : choose_steps(plan, survey, parent && is_scene(data));
     plan->rate = (float)((parent ? 0.004 : 0.016) * fmin(1, pow(3000.0 / plan->steps, 0.25)));
     plan->decay = 0.05F;
     plan->variation = choose_variation(data, survey, parent);

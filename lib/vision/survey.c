@@ -191,6 +191,8 @@ double mcv_survey(struct mcv_job *job, struct mcv_dataset *data, const struct mc
     }
     struct mcv_view *view = &data->view, found = choose_view(&survey, options);
     *view = options->view ? *options->view : found;
+    if (options->may_enlarge)
+        view->size = MCV_MIN(MCV_MAX(view->size, found.size), 2 * view->size);
     view->black = found.black;
     view->white = found.white;
     if (options->row != MCV_AUTO)

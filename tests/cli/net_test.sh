@@ -54,6 +54,16 @@ test_favour_multiplies_the_odds_of_a_class() {
     exits 2 'not CLASS=FACTOR' pixtrain --favour 1=0 -o n a.png labels.png
 }
 
+test_an_adapted_net_sees_scenes_up_to_twice_as_large() {
+    halves
+    pngtopam a.png | pgmtoppm orange >scene.ppm
+    pixtrain --steps 1 --row yes --size 10 -o m scene.ppm labels.png
+    pixtrain -v --steps 1 --row yes --from m -o n scene.ppm labels.png 2>log
+    grep -q 'with --size 20 ' log
+    pixtrain -v --steps 1 --row yes --from n -o m scene.ppm labels.png 2>log
+    grep -q 'with --size 28 ' log
+}
+
 test_options_that_cannot_apply_are_refused() {
     halves
     pixtrain --steps 1 -o m a.png labels.png
