@@ -58,9 +58,11 @@ test_apropos_finds_each_tool() {
     export MANPATH=$PWD/usr/share/man
     mandb -q "$MANPATH"
     apropos . >index
-    for tool in $TOOLS mcvision mcv_integral_of; do
+    for tool in $TOOLS mcvision libmcvision; do
         grep -Eq "^$tool \([137]\) +- [a-zA-Z]+,? " index || fail "apropos lacks $tool"
     done
+    apropos mcv_integral_of >found
+    grep -q "from C" found
     apropos integrate >found
     grep -q ^mcint found
     man mcint >page
