@@ -14,11 +14,8 @@ typedef float inputs __attribute__((vector_size(16)));
 
 static inline inputs inputs_of(const uint16_t *rgb, inputs scale, inputs shift)
 {
-    uint16_t __attribute__((vector_size(8))) samples;
-    memcpy(&samples, rgb, sizeof samples);
-    return __builtin_convertvector(__builtin_convertvector(samples, int __attribute__((vector_size(16)))), inputs) *
-               scale -
-           shift;
+    const int __attribute__((vector_size(16))) samples = {rgb[0], rgb[1], rgb[2]};
+    return __builtin_convertvector(samples, inputs) * scale - shift;
 }
 
 void mcv_net_input_from_picture(const struct mcv_net *net, const struct mcv_picture *picture, bool mirrored,
