@@ -101,7 +101,9 @@ static int read_pixels(png_structp png, png_infop info, struct decoder *decoder,
             return -1;
         read_palette(png, info, decoder->palette);
     }
-    bool indexed = decoder->palette && mcv_keeps_indices(decoder->palette, mode);
+    /* Names may yet follow the pixels. If none do, the palette is painted later, unless libpng must apply its alpha. */
+    bool may_be_map = mode != MCV_READ_PICTURE && !png_get_valid(png, info, PNG_INFO_tRNS);
+    bool indexed = decoder->palette && (may_be_map || mcv_keeps_indices(decoder->palette, mode));
     if (indexed || mode == MCV_READ_VALUES)
         png_set_packing(png);
     else
@@ -121,6 +123,8 @@ static int read_pixels(png_structp png, png_infop info, struct decoder *decoder,
         for (int y = 0; y < height; y++)
             png_read_row(png, image->bytes + y * mcv_image_row_bytes(image), NULL);
     if (indexed) {
+        png_read_end(png, info);
+        read_palette(png, info, decoder->palette);
         image->palette = decoder->palette;
         decoder->palette = NULL;
     }

@@ -46,6 +46,22 @@ test_areas_count_the_map() {
     exits 1 "class 'dark'" pixlabel --areas out/1.png
 }
 
+test_names_may_follow_the_pixels() {
+    local names pixels
+    two_greys
+    pixlabel -m m a.png >map.png
+    names=$(grep -abo iTXt map.png | awk -F : '{ print $1 - 4; exit }')
+    pixels=$(grep -abo IDAT map.png | awk -F : '{ print $1 - 4; exit }')
+    {
+        head -c "$names" map.png
+        head -c -12 map.png | tail -c +$((pixels + 1))
+        head -c "$pixels" map.png | tail -c +$((names + 1))
+        tail -c 12 map.png
+    } >moved.png
+    exits 1 "class 'dark'" pixlabel --areas moved.png
+    equal "$(pixlabel -m m --areas <moved.png)" "$(pixlabel -m m --areas <map.png)"
+}
+
 test_probabilities_and_overlay() {
     two_greys
     paste <(pixlabel -m m --prob dark a.png | samples) <(pixlabel -m m --prob 1 a.png | samples) >both
