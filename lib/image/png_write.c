@@ -10,7 +10,7 @@
 
 #include "image/formats.h"
 
-enum { BAND_BYTES = 1 << 18, CHUNK_BYTES = 1 << 16 };
+enum { BAND_BYTES = 1 << 18, CHUNK_BYTES = 1 << 16, OPENING_BYTES = 8 };
 
 struct deflater {
     struct isal_zstream stream;
@@ -69,6 +69,25 @@ static void filter_row(uint8_t *to, const struct mcv_image *image, int y)
         mcv_swap_bytes(to, size / 2);
 }
 
+/* Ends the stream if `last`. A chunk is written whenever one is full. */
+static void deflate_bytes(png_structp png, struct deflater *deflater, size_t from, size_t to, bool last)
+{
+    struct isal_zstream *stream = &deflater->stream;
+    stream->next_in = deflater->band + from;
+    stream->avail_in = to - from;
+    stream->end_of_stream = last;
+    for (bool ended = false; stream->avail_in || (last && !ended);) {
+        if (isal_deflate(stream) != COMP_OK)
+            png_error(png, "deflating failed");
+        ended = stream->internal_state.state == ZSTATE_END;
+        if (ended || !stream->avail_out) {
+            png_write_chunk(png, (png_const_bytep) "IDAT", deflater->chunk, CHUNK_BYTES - stream->avail_out);
+            stream->next_out = deflater->chunk;
+            stream->avail_out = CHUNK_BYTES;
+        }
+    }
+}
+
 static void write_rows(png_structp png, const struct mcv_image *image, struct deflater *deflater)
 {
     struct isal_zstream *stream = &deflater->stream;
@@ -77,22 +96,20 @@ static void write_rows(png_structp png, const struct mcv_image *image, struct de
     stream->level_buf = deflater->tables;
     stream->level_buf_size = sizeof deflater->tables;
     stream->gzip_flag = IGZIP_ZLIB;
-    stream->avail_in = 0;
-    for (int y = 0; stream->internal_state.state != ZSTATE_END;) {
-        if (!stream->avail_in) {
-            stream->next_in = deflater->band;
-            for (; y < image->height && stream->avail_in < BAND_BYTES; y++) {
-                filter_row(deflater->band + stream->avail_in, image, y);
-                stream->avail_in += mcv_image_row_bytes(image) + 1;
-            }
-            stream->end_of_stream = y == image->height;
+    stream->next_out = deflater->chunk;
+    stream->avail_out = CHUNK_BYTES;
+    for (int y = 0; y < image->height;) {
+        size_t size = 0, opening = 0;
+        for (; y < image->height && size < BAND_BYTES; y++, size += mcv_image_row_bytes(image) + 1)
+            filter_row(deflater->band + size, image, y);
+        /* If ISA-L 2.30's main loop opens a stream, it hashes the stream's address, and the bytes vary between runs.
+         * That loop leaves a few flushed bytes to another. */
+        if (!stream->total_in && size > OPENING_BYTES) {
+            stream->flush = SYNC_FLUSH;
+            deflate_bytes(png, deflater, 0, opening = OPENING_BYTES, false);
+            stream->flush = NO_FLUSH;
         }
-        stream->next_out = deflater->chunk;
-        stream->avail_out = CHUNK_BYTES;
-        if (isal_deflate(stream) != COMP_OK)
-            png_error(png, "deflating failed");
-        if (stream->avail_out < CHUNK_BYTES)
-            png_write_chunk(png, (png_const_bytep) "IDAT", deflater->chunk, CHUNK_BYTES - stream->avail_out);
+        deflate_bytes(png, deflater, opening, size, y == image->height);
     }
 }
 

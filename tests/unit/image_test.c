@@ -49,6 +49,31 @@ START_TEST(png_keeps_samples_and_names)
 }
 END_TEST
 
+/* Blocks that are kept move each encoding to another address. */
+START_TEST(png_bytes_do_not_depend_on_addresses)
+{
+    enum { PLACES = 1000 };
+    static void *blocks[PLACES];
+    struct mcv_image *image = mcv_image_new(8, 8, 1, 8, &err);
+    memset(image->bytes, 0, mcv_image_pixels(image));
+    struct mcv_text first = {0}, again = {0};
+    assert_ok(mcv_png_encode(image, &first, &err));
+    int different = 0;
+    for (int i = 0; i < PLACES; i++) {
+        blocks[i] = malloc(1 << 16);
+        mcv_text_clear(&again);
+        different += mcv_png_encode(image, &again, &err) || again.length != first.length ||
+                     memcmp(again.data, first.data, first.length) != 0;
+    }
+    ck_assert_int_eq(different, 0);
+    for (int i = 0; i < PLACES; i++)
+        free(blocks[i]);
+    free(first.data);
+    free(again.data);
+    mcv_image_free(image);
+}
+END_TEST
+
 START_TEST(narrowing_rounds_to_the_nearest)
 {
     struct mcv_image *image = mcv_image_new(256, 256, 1, 16, &err);
@@ -275,6 +300,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, reads_every_kind_of_pnm);
     tcase_add_test(tests, png_keeps_samples_and_names);
+    tcase_add_test(tests, png_bytes_do_not_depend_on_addresses);
     tcase_add_test(tests, narrowing_rounds_to_the_nearest);
     tcase_add_loop_test(tests, jpeg_is_turned_upright, 1, 9);
     tcase_add_test(tests, what_cameras_append_is_no_image);
