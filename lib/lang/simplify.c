@@ -72,6 +72,8 @@ static struct mcv_node *logarithm(struct mcv_graph *g, struct mcv_node *a)
 {
     if (a->op == MCV_OP_LOGISTIC)
         return minus_log1p_exp(g, negate(g, a->operands[0]));
+    if (a->op == MCV_OP_SUB && mcv_node_is(a->operands[0], 1) && a->operands[1]->op == MCV_OP_LOGISTIC)
+        return minus_log1p_exp(g, a->operands[1]->operands[0]);
     return operand_if(a, MCV_OP_EXP);
 }
 

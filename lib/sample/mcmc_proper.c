@@ -1,19 +1,24 @@
-/* Whether a density's mass has a limit along each axis. */
+/* Whether a density's mass has a limit along each axis, and doubles can reach all of it. */
 #include <math.h>
 
 #include "sample/mcmc_chain.h"
 
 enum { MOST_PROBED = 40 };
 
+#define MOST_LOST 0.01 /* of the mass, beside a pole */
+
+static const char *end_toward(const struct mcv_coordinate *coordinate, double x)
+{
+    bool rises = coordinate->bounds != 1 || isfinite(coordinate->low) || !isfinite(coordinate->high);
+    return (x > 0) == rises ? "upper" : "lower";
+}
+
 static int fail_improper(const struct mcv_coordinate *coordinate, double x, struct mcv_error *err)
 {
     return mcv_fail(err, MCV_UNTRUSTED,
                     "the density is improper: its mass has no limit toward the %s end of the range of %s; give that a "
                     "prior or a bound",
-                    (x > 0) == (coordinate->bounds != 1 || isfinite(coordinate->low) || !isfinite(coordinate->high))
-                        ? "upper"
-                        : "lower",
-                    coordinate->name);
+                    end_toward(coordinate, x), coordinate->name);
 }
 
 /* The log of the mass in one factor of e, at 10 to this power along an axis or at that nearness to its bound. */
@@ -36,17 +41,33 @@ static bool end_is_coarse(const struct mcv_coordinate *coordinate, double sign)
     return sign > 0 ? coordinate->bounds == 2 : (isfinite(coordinate->low) ? coordinate->low : coordinate->high) != 0;
 }
 
-/* The mass is taken to be infinite if it is above `least` at 1e100, and no less there than at 1e70. A pole at a coarse
- * end cannot be approached so closely. */
-static bool is_endless(struct mcv_chain *chain, size_t index, double sign, double least)
+/* A pole at a coarse end is taken to have, from 1 to 1e-16, the power that it has from 1e-7 to 1e-12. */
+static int check_pole(struct mcv_chain *chain, size_t index, double sign, double here, struct mcv_error *err)
 {
+    const struct mcv_coordinate *coordinate = &chain->target->coordinates[index];
+    double near = far_mass(chain, index, sign, 12), outer = far_mass(chain, index, sign, 7);
+    if (!(near > here - 10))
+        return 0;
+    if (near > outer - 0.01)
+        return fail_improper(coordinate, sign, err);
+    double decay = (outer - near) / 5, log_pole = outer + 7 * decay - log(decay / M_LN10);
+    if (exp(log_pole - 16 * decay - fmax(log_pole, here + 1)) < MOST_LOST)
+        return 0;
+    return mcv_fail(err, MCV_UNTRUSTED,
+                    "part of the mass is within rounding of a pole at the %s end of the range of %s, where no draw can "
+                    "go; measure the unknown from that end",
+                    end_toward(coordinate, sign), coordinate->name);
+}
+
+/* The mass is taken to be infinite if it matters at 1e100, beside that `here`, and is no less there than at 1e70. */
+static int check_end(struct mcv_chain *chain, size_t index, double sign, double here, struct mcv_error *err)
+{
+    const struct mcv_coordinate *coordinate = &chain->target->coordinates[index];
     double far = far_mass(chain, index, sign, 100);
-    if (far > -INFINITY)
-        return far > least && far > far_mass(chain, index, sign, 70) - 1e-6;
-    if (!end_is_coarse(&chain->target->coordinates[index], sign))
-        return false;
-    far = far_mass(chain, index, sign, 12);
-    return far > least && far > far_mass(chain, index, sign, 7) - 0.01;
+    if (!(far > -INFINITY))
+        return end_is_coarse(coordinate, sign) ? check_pole(chain, index, sign, here, err) : 0;
+    bool endless = far > here - 10 && far > far_mass(chain, index, sign, 70) - 1e-6;
+    return endless ? fail_improper(coordinate, sign, err) : 0;
 }
 
 /* In a large model, and with the user's own program, an axis is tried only if the chain is on its way out along it. */
@@ -66,8 +87,7 @@ int mcv_chain_check_proper(struct mcv_chain *chain, struct mcv_error *err)
             continue;
         for (int sign = 1; sign >= -1 && !result; sign -= 2) {
             bool beyond = sign * x > (coordinate->bounds && !coordinate->integer ? 100 : 1e100);
-            if (is_endless(chain, i, sign, beyond ? -INFINITY : here - 10))
-                result = fail_improper(coordinate, sign, err);
+            result = check_end(chain, i, sign, beyond ? -INFINITY : here, err);
         }
     }
     target->lenient = false;

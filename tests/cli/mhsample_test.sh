@@ -269,6 +269,16 @@ test_the_end_that_is_improper_is_named() {
     exits 3 'upper end of the range of y' mhsample -s 1 'var x[50] ~ normal(0, 1); var y in 0:inf'
 }
 
+# A sixth of this beta(1, 0.05) is within 1e-16 of the bound.
+test_mass_beside_a_pole_is_drawn_or_named() {
+    sample -n 4000 '(1 - x)^-0.95' x=0:1
+    near "$(cell x mean summary)" 0.9524 0.005
+    exits 3 'within rounding of a pole at the upper end of the range of x' mhsample -s 1 '(1 - x^2)^-0.95' x=0:1
+    exits 3 'within rounding of a pole at the lower end' mhsample -s 1 '(x - 3)^-0.95 * exp(-x)' x=3:inf
+    sample '(1 - x^2)^-0.5' x=-1:1
+    moments x 0 0.7071
+}
+
 test_an_ordered_vector() {
     sample 'var m[2] in ordered ~ normal(0, 1)'
     moments 'm[2]' 0.5642 0.8256
