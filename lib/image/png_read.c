@@ -11,7 +11,6 @@ enum { MOST_TEXTS = 32 }; /* each may inflate to 8 MB */
 struct decoder {
     const char *next;
     size_t left;
-    struct mcv_classes *palette;
     struct mcv_image *image;
     struct mcv_error *err;
 };
@@ -70,16 +69,42 @@ static void read_names(const char *lines, struct mcv_classes *palette)
     palette->count = k;
 }
 
-static void read_palette(png_structp png, png_infop info, struct mcv_classes *palette)
+/* Puts each index's alpha beside it. */
+static int add_alpha(struct mcv_image *image, const png_byte *alphas, int count, struct mcv_error *err)
+{
+    uint8_t *pairs = mcv_alloc_raw(mcv_image_pixels(image), 2, err);
+    if (!pairs)
+        return -1;
+    for (size_t i = 0; i < mcv_image_pixels(image); i++) {
+        pairs[2 * i] = image->bytes[i];
+        pairs[2 * i + 1] = image->bytes[i] < count ? alphas[image->bytes[i]] : UINT8_MAX;
+    }
+    free(image->bytes);
+    image->bytes = pairs;
+    image->channels = 2;
+    return 0;
+}
+
+/* Last of all, since names may follow the pixels. */
+static int read_palette(png_structp png, png_infop info, struct decoder *decoder, enum mcv_read_mode mode)
 {
     png_colorp colours;
     png_textp texts;
+    png_bytep alphas;
+    int alpha_count;
+    png_read_end(png, info);
+    struct mcv_classes *palette = decoder->image->palette = mcv_alloc(1, sizeof *palette, decoder->err);
+    if (!palette)
+        return -1;
     png_get_PLTE(png, info, &colours, &palette->count);
     for (int k = 0; k < palette->count; k++)
         palette->colours[k] = colours[k].red << 16 | colours[k].green << 8 | colours[k].blue;
     for (int i = png_get_text(png, info, &texts, NULL) - 1; i >= 0; i--)
         if (strcmp(texts[i].key, MCV_PNG_CLASSES_KEY) == 0)
             read_names(texts[i].text, palette);
+    if (mcv_keeps_indices(palette, mode) || !png_get_tRNS(png, info, &alphas, &alpha_count, NULL))
+        return 0;
+    return add_alpha(decoder->image, alphas, alpha_count, decoder->err);
 }
 
 static void read_header(png_structp png, png_infop info, struct decoder *decoder)
@@ -96,19 +121,12 @@ static void read_header(png_structp png, png_infop info, struct decoder *decoder
 static int read_pixels(png_structp png, png_infop info, struct decoder *decoder, enum mcv_read_mode mode)
 {
     read_header(png, info, decoder);
-    if (png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE) {
-        if (!(decoder->palette = mcv_alloc(1, sizeof *decoder->palette, decoder->err)))
-            return -1;
-        read_palette(png, info, decoder->palette);
-    }
-    /* Names may yet follow the pixels. If none do, the palette is painted later, unless libpng must apply its alpha. */
-    bool may_be_map = mode != MCV_READ_PICTURE && !png_get_valid(png, info, PNG_INFO_tRNS);
-    bool indexed = decoder->palette && (may_be_map || mcv_keeps_indices(decoder->palette, mode));
+    bool indexed = png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE;
     if (indexed || mode == MCV_READ_VALUES)
         png_set_packing(png);
     else
         png_set_expand(png);
-    bool bilevel = !decoder->palette && png_get_bit_depth(png, info) == 1;
+    bool bilevel = !indexed && png_get_bit_depth(png, info) == 1;
     png_set_swap(png);
     int passes = png_set_interlace_handling(png);
     int width = (int)png_get_image_width(png, info), height = (int)png_get_image_height(png, info);
@@ -122,13 +140,7 @@ static int read_pixels(png_structp png, png_infop info, struct decoder *decoder,
     for (int pass = 0; pass < passes; pass++)
         for (int y = 0; y < height; y++)
             png_read_row(png, image->bytes + y * mcv_image_row_bytes(image), NULL);
-    if (indexed) {
-        png_read_end(png, info);
-        read_palette(png, info, decoder->palette);
-        image->palette = decoder->palette;
-        decoder->palette = NULL;
-    }
-    return 0;
+    return indexed ? read_palette(png, info, decoder, mode) : 0;
 }
 
 static int read_guarded(png_structp png, png_infop info, struct decoder *decoder, enum mcv_read_mode mode)
@@ -149,6 +161,5 @@ struct mcv_image *mcv_png_decode(const struct mcv_text *bytes, enum mcv_read_mod
         decoder.image = NULL;
     }
     png_destroy_read_struct(&png, &info, NULL);
-    free(decoder.palette);
     return decoder.image;
 }
