@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/charconv.h"
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "vision/net_batch.h"
@@ -149,10 +148,11 @@ static int read_favour(struct trainer *t, const struct mcv_argument *favour, str
 {
     const char *sign = strrchr(favour->value, '=');
     char name[MCV_CLASS_NAME_SIZE] = "";
-    double factor = 0;
-    if (!sign || *mcv_scan_double(sign + 1, strchr(sign, 0), &factor) || !(factor >= 1e-3 && factor <= 1e3))
-        return mcv_fail(err, MCV_BAD_USAGE, "--favour: '%s' is not CLASS=FACTOR, with a factor from 0.001 to 1000",
-                        favour->value);
+    double factor;
+    if (!sign)
+        return mcv_fail(err, MCV_BAD_USAGE, "--favour: '%s' is not CLASS=FACTOR", favour->value);
+    if (mcv_option_number(&(struct mcv_option){.least = 1e-3, .most = 1e3}, sign + 1, false, &factor, err))
+        return mcv_fail(err, MCV_BAD_USAGE, "--favour: %s", err->message);
     const int length = (int)(sign - favour->value);
     if (length < MCV_CLASS_NAME_SIZE)
         memcpy(name, favour->value, length);
@@ -204,6 +204,8 @@ static struct mcv_net *read_parent(const struct mcv_model *model, const struct m
         mcv_error_set(err, MCV_BAD_USAGE, "--capacity cannot change the net that --from names");
     else if (model->view.row != settings->from->view.row)
         mcv_error_set(err, MCV_BAD_USAGE, "--row cannot change the net that --from names");
+    else if (settings->net.scales && settings->keep_calibration)
+        mcv_error_set(err, MCV_BAD_USAGE, "--scales changes the scores, so it goes without --keep-calibration");
     else
         return mcv_net_decode(settings->from, err);
     return NULL;

@@ -51,7 +51,8 @@ test_favour_multiplies_the_odds_of_a_class() {
     near "$(pixlabel -m plain --prob a=b a.png | pngtopam | pamdepth 255 | pamsumm -mean -brief)" 127.5 4
     near "$(pixlabel -m favoured --prob a=b a.png | pngtopam | pamdepth 255 | pamsumm -mean -brief)" 191 4
     exits 2 "no class 'light'" pixtrain --favour light=2 -o n a.png labels.png
-    exits 2 'not CLASS=FACTOR' pixtrain --favour 1=0 -o n a.png labels.png
+    exits 2 'not CLASS=FACTOR' pixtrain --favour 1 -o n a.png labels.png
+    exits 2 'favour: 0 is too small' pixtrain --favour 1=0 -o n a.png labels.png
 }
 
 test_an_adapted_net_sees_scenes_up_to_twice_as_large() {
@@ -69,6 +70,7 @@ test_options_that_cannot_apply_are_refused() {
     pixtrain --steps 1 -o m a.png labels.png
     exits 2 'for --method net' pixtrain --method hist --steps 5 -o n a.png labels.png
     exits 2 'scales is for --edges' pixtrain --scales 2 -o n a.png labels.png
+    exits 2 'without --keep-calibration' pixtrain --edges --from net --scales 1 --keep-calibration -o n a.png labels.png
     exits 2 'capacity cannot change' pixtrain --from m --capacity large -o n a.png labels.png
     exits 2 'row cannot change' pixtrain --from m --row yes -o n a.png labels.png
     exits 2 'only from another net' pixtrain --method net --from hist -o n a.png labels.png

@@ -4,7 +4,7 @@
 # shellcheck source=tests/cli/images.sh
 . "$ROOT/tests/cli/images.sh"
 
-# Files that release 0.1.0 wrote.
+# Files that releases wrote.
 OLD=$ROOT/tests/released
 
 # The PNG on standard input is that file but for rounding, which on another processor may move a response to the next
@@ -21,6 +21,7 @@ test_models_give_what_they_gave() {
         equal "$(pixlabel -m "$OLD/labels-$method.model" --list | cut -f 2,3 | xargs)" \
             "name colour sky #56b4e9 none #e69f00 grün #009e4d road #808080 red brick #d55e00"
     done
+    edgeprob -m "$OLD/edges-crests.model" "$OLD/photo.png" | looks_like "$OLD/edges-crests.png"
 }
 
 test_models_can_be_trained_further() {
