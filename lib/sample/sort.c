@@ -35,17 +35,19 @@ static size_t bucket_of(const struct ruler *ruler, double value)
 static bool measure(struct ruler *ruler, const double *values, size_t count, size_t buckets, bool by_bits)
 {
     double least = *values, most = *values;
-#pragma omp simd reduction(min : least) reduction(max : most)
+    int64_t varied = 0; /* OpenMP may start its extremes finite, so that infinities seem to have a range */
+#pragma omp simd reduction(min : least) reduction(max : most) reduction(| : varied)
     for (size_t i = 0; i < count; i++) {
         least = values[i] < least ? values[i] : least;
         most = values[i] > most ? values[i] : most;
+        varied |= values[i] != *values;
     }
     double scale = least < most ? ((double)buckets - 0.5) / (most - least) : 0;
     *ruler = (struct ruler){least, by_bits || !isnormal(scale) ? 0 : scale, ordinal(least + 0.0)};
     uint64_t span = ordinal(most + 0.0) - ruler->least_bits;
     while (ruler->scale == 0 && span >> ruler->shift >= buckets)
         ruler->shift++;
-    return span;
+    return varied;
 }
 
 static struct mcv_ranked from_element(struct mcv_ranked items, size_t first)

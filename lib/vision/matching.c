@@ -56,7 +56,8 @@ static void link_nodes(struct mcv_matching *matching, int total, const struct mc
     }
     for (int i = 1; i <= total; i++)
         nodes[i].first += nodes[i - 1].first;
-    for (const struct mcv_link *link = links; link < links + count; link++) {
+    for (size_t i = 0; i < count; i++) {
+        const struct mcv_link *link = &links[i];
         matching->arcs[--nodes[link->detection].first] =
             (struct arc){matching->detections + link->drawn, link->distance};
         matching->arcs[--drawn[link->drawn].first] = (struct arc){link->detection, link->distance};
