@@ -59,8 +59,9 @@ struct mcv_program {
     size_t out_count;         /* the elements of all `out` definitions */
     const char *const *names; /* of the values and then the outs: "mu", "z[1]", "a[Leeds]" */
     const double *low, *high; /* for each value, bounds that always hold; inclusive for integers */
-    /* For each box coordinate. An integer is the floor of its coordinate, so 1..6 runs from 1 to 7. */
-    const double *box_low, *box_high;
+    /* For each box coordinate. An integer is the floor of its coordinate, so 1..6 runs from 1 to 7. A sampler
+     * may narrow them before it starts. */
+    double *box_low, *box_high;
     bool has_proposal;
     bool has_noise;   /* an out reads an _rng */
     bool is_model;    /* it has a prior, an observation or `logp +=` */

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "sample/tails.h"
 
 #define MOST_UNCOVERED 1e-5
 #define LEAST_ACCEPTANCE 1e-6
@@ -321,6 +322,17 @@ static int check_prospects(const struct candidate *c, const struct mcv_rejection
     return 0;
 }
 
+/* Priors and proposals reach what boxes cannot. */
+static int check_tail(const struct candidate *c, struct mcv_lost_tail tail, struct mcv_error *err)
+{
+    if (c->envelope->routine != MCV_AT_BOX || tail.share <= MOST_UNCOVERED)
+        return 0;
+    return mcv_fail(err, MCV_UNTRUSTED,
+                    "the density is improper, or falls too slowly for any envelope, at an end of the range of %s; "
+                    "narrow that, or change variables",
+                    tail.name);
+}
+
 static int fit(struct candidate *c, struct mcv_job *job, const struct mcv_program *program,
                const struct mcv_rejection *settings, struct mcv_error *err)
 {
@@ -334,12 +346,14 @@ static int fit(struct candidate *c, struct mcv_job *job, const struct mcv_progra
     return fit_own(c, program, priors, (double)settings->draws, err);
 }
 
-struct mcv_envelope *mcv_envelope_search(struct mcv_job *job, const struct mcv_program *program,
+struct mcv_envelope *mcv_envelope_search(struct mcv_job *job, struct mcv_program *program,
                                          const struct mcv_rejection *settings, double *acceptance,
                                          struct mcv_error *err)
 {
     struct candidate c = {0};
-    if (fit(&c, job, program, settings, err) || check_prospects(&c, settings, err)) {
+    struct mcv_lost_tail tail;
+    if (mcv_tails_probe(program, false, &tail, err) || fit(&c, job, program, settings, err) ||
+        check_prospects(&c, settings, err) || check_tail(&c, tail, err)) {
         mcv_envelope_free(c.envelope);
         return NULL;
     }

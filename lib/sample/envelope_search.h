@@ -11,7 +11,7 @@ struct mcv_rejection {
 };
 
 /* Also estimates the share of trials that will be accepted. Nothing here depends on the seed. */
-struct mcv_envelope *mcv_envelope_search(struct mcv_job *job, const struct mcv_program *program,
+struct mcv_envelope *mcv_envelope_search(struct mcv_job *job, struct mcv_program *program,
                                          const struct mcv_rejection *settings, double *acceptance,
                                          struct mcv_error *err) MCV_MUST_USE;
 

@@ -71,6 +71,12 @@ static uint64_t next_count(const struct mcv_quadrature *q)
     return MCV_MIN(count, affordable / unit * unit);
 }
 
+static void add_lost_mass(const struct mcv_quadrature *q)
+{
+    double lost = (q->pass.strata ? q->uncovered : 0) + (q->tail.of_out ? 0 : q->tail.share);
+    q->result->integral.error += lost > mcv_quadrature_most_lost(q) ? INFINITY : lost * q->result->integral.size;
+}
+
 int mcv_quadrature_extend(struct mcv_quadrature *q, uint64_t most, struct mcv_error *err)
 {
     struct mcv_pass *pass = &q->pass;
@@ -80,6 +86,7 @@ int mcv_quadrature_extend(struct mcv_quadrature *q, uint64_t most, struct mcv_er
             return -1;
         pass->first += pass->count;
         mcv_tallies_estimate(pass->tallies, pass->replicates, q->result);
+        add_lost_mass(q);
     }
     return 0;
 }
@@ -167,6 +174,7 @@ static int sum_exactly(struct mcv_quadrature *q, const struct mcv_cover *cover, 
     mcv_tallies_estimate(q->pass.tallies, 1, r);
     q->exact = true;
     r->integral.error = r->integral.size * 1e-13;
+    add_lost_mass(q);
     for (size_t k = 0; k < q->sweep->program->out_count; k++)
         r->outs[k].error = fmin(r->outs[k].error, r->outs[k].size * 1e-13);
     return 0;
@@ -185,6 +193,12 @@ static int judge(const struct mcv_quadrature *q, struct mcv_error *err)
                         "the integral diverges: the integrand is infinite, or overflows, at %llu of the points, which "
                         "the result leaves out; look for a division by zero",
                         (unsigned long long)q->sweep->infinite);
+    if (q->tail.share > mcv_quadrature_most_lost(q))
+        return mcv_fail(
+            err, MCV_UNTRUSTED,
+            "%s diverges, or converges too slowly, at an end of the range of %s; check the formula and the ranges, or "
+            "change variables",
+            q->tail.of_out ? "the mean of an out" : "the integral", q->tail.name);
     if (q->exact)
         return 0;
     if (q->doubt)
@@ -201,9 +215,10 @@ static int judge(const struct mcv_quadrature *q, struct mcv_error *err)
     if (excess > 1 && (q->settings.tolerance > 0 || q->settings.absolute_tolerance > 0))
         return mcv_fail(err, MCV_UNTRUSTED,
                         "tolerance not reached: after %llu evaluations the error of %s is %.2g times "
-                        "too large; raise -n or --tol%s",
+                        "too large; %sraise -n or --tol%s",
                         (unsigned long long)r->evaluations,
-                        which ? program->names[program->value_count + which - 1] : "the integral", excess, or_auto);
+                        which ? program->names[program->value_count + which - 1] : "the integral", excess,
+                        excess > 30 && q->default_cap ? "if it does not diverge, " : "", or_auto);
     return 0;
 }
 
@@ -220,6 +235,8 @@ static int run_method(struct mcv_quadrature *q, struct mcv_cover *cover, struct 
         return sum_exactly(q, cover, err);
     if (method == MCV_INTEGRATE_GRID)
         return integrate_grid(q, cover, err);
+    if (q->tail.share > mcv_quadrature_most_lost(q))
+        mcv_quadrature_cut_short(q);
     /* Adapting needs points to spare, and a proposal is already what the user wants drawn from. */
     bool can_adapt = q->settings.cap >= LEAST_POINTS && cover->region.size <= MCV_MAX_ADAPTED;
     if (can_adapt && method == MCV_INTEGRATE_VEGAS)
@@ -230,11 +247,12 @@ static int run_method(struct mcv_quadrature *q, struct mcv_cover *cover, struct 
     return mcv_quadrature_extend(q, UINT64_MAX, err);
 }
 
-int mcv_integrate(struct mcv_job *job, const struct mcv_program *program, const struct mcv_integration *settings,
+int mcv_integrate(struct mcv_job *job, struct mcv_program *program, const struct mcv_integration *settings,
                   struct mcv_integral *result, struct mcv_error *err)
 {
-    struct mcv_quadrature q = {mcv_sweep_new(job, program, err), *settings, result, .default_cap = !settings->cap};
-    if (!q.sweep)
+    struct mcv_quadrature q = {NULL, *settings, result, .default_cap = !settings->cap};
+    if ((settings->method == MCV_INTEGRATE_AUTO && mcv_tails_probe(program, true, &q.tail, err)) ||
+        !(q.sweep = mcv_sweep_new(job, program, err)))
         return -1;
     uint64_t first,
         cap = settings->cap ? settings->cap : (uint64_t)fmin(fmax(default_effort / q.sweep->cost, least_cap), most_cap);

@@ -21,5 +21,5 @@ struct mcv_integration {
 #define MCV_INTEGRATION_DEFAULTS ((struct mcv_integration){.tolerance = 2e-4})
 
 /* With status MCV_UNTRUSTED the result is filled in all the same. */
-int mcv_integrate(struct mcv_job *job, const struct mcv_program *program, const struct mcv_integration *settings,
+int mcv_integrate(struct mcv_job *job, struct mcv_program *program, const struct mcv_integration *settings,
                   struct mcv_integral *result, struct mcv_error *err) MCV_MUST_USE;

@@ -78,7 +78,7 @@ static int use_peaks(struct planner *p, const struct mcv_cover *peaks, bool too_
     if (too_many && missed) {
         p->q->doubt = "the integral diverges, or has more narrow peaks than can be followed; if the latter, split the "
                       "range and add up the parts";
-        p->q->settings.cap = MCV_MIN(p->q->settings.cap, p->q->sweep->evaluations + 1000000);
+        mcv_quadrature_cut_short(p->q);
     }
     if (!peaks->count || (!missed && (too_many || p->trial.unevenness < 0.1 + (peaks->count > 1))))
         return 0;

@@ -5,7 +5,7 @@
 #include "sample/quadrature.h"
 #include "sample/strata.h"
 
-enum { FIRST_CUTS = 200, MOST_CUTS = 60000, MOST_OPERATIONS = 10000000 };
+enum { FIRST_CUTS = 200, MOST_CUTS = 60000, MOST_OPERATIONS = 10000000, MOST_POINT_POLES = 64 };
 /* Bounds that exceed the integral by more than this leave room for a peak that the points miss. */
 static const double tight_enough = 12;
 
@@ -33,6 +33,12 @@ static bool cutting_pays(const struct mcv_quadrature *q, const struct mcv_partit
     return going_on > 3 * (double)(cuts * p->cut_cost) * operation_cost + 4 * round + going_on / 3;
 }
 
+/* Boxes close in on such a pole too slowly, and samples do better. Mass in slivers shows another, that diverges. */
+static bool has_pole_along_curve(const struct mcv_partition *p, double log_size)
+{
+    return p->wide_poles > MOST_POINT_POLES && p->log_slivers < log_size + log(1e-6);
+}
+
 /* Returns as mcv_integrate_stratified. */
 static int refine_and_sample(struct mcv_quadrature *q, struct mcv_partition *p, struct mcv_strata *strata,
                              struct mcv_error *err)
@@ -50,29 +56,29 @@ static int refine_and_sample(struct mcv_quadrature *q, struct mcv_partition *p, 
             return -1;
         if (!strata->count)
             continue;
+        q->uncovered = 0;
         mcv_quadrature_restart(q, NULL, strata, MCV_SOBOL_POINTS);
         if (mcv_quadrature_extend(q, strata->points, err))
             return -1;
         double log_size = log(r->integral.size) + r->exponent * M_LN2;
-        double uncovered = mcv_partition_uncovered(p, log_size) * r->integral.size;
-        double allowed = fmax(q->settings.tolerance / 8, 1e-9) * r->integral.size;
+        double uncovered = mcv_partition_uncovered(p, log_size), allowed = fmax(q->settings.tolerance / 8, 1e-9);
         bool tight = p->log_upper < log_size + log(tight_enough), last = !can_cut(q, p, more_cuts(q, p, cuts));
         mcv_note(q->sweep->job, MCV_NOTE_DETAIL,
                  "%zu boxes: their bounds are %.2g times the integral, and leave out %.1g of it", strata->count,
-                 exp(p->log_upper - log_size), uncovered / r->integral.size);
+                 exp(p->log_upper - log_size), uncovered);
+        if (uncovered > mcv_quadrature_most_lost(q) && cuts > 4 * FIRST_CUTS && has_pole_along_curve(p, log_size))
+            return 0;
         if (!tight || (!last && (uncovered > allowed || cutting_pays(q, p, cuts))))
             continue;
-
-        if (uncovered > fmax(q->settings.tolerance, 1e-6) * r->integral.size) {
+        if (uncovered > mcv_quadrature_most_lost(q)) {
             q->doubt = "the integral diverges, or converges too slowly at a pole or in a tail; check the formula and "
                        "the ranges, or change variables";
             q->result->integral.error = INFINITY;
             return 1;
         }
-        if (mcv_quadrature_extend(q, UINT64_MAX, err))
-            return -1;
-        q->result->integral.error += uncovered;
-        return 1;
+        q->uncovered = uncovered;
+        q->result->integral.error += uncovered * r->integral.size;
+        return mcv_quadrature_extend(q, UINT64_MAX, err) ? -1 : 1;
     }
     return 0;
 }

@@ -59,15 +59,19 @@ static int check_pole(struct mcv_chain *chain, size_t index, double sign, double
                     end_toward(coordinate, sign), coordinate->name);
 }
 
-/* The mass is taken to be infinite if it matters at 1e100, beside that `here`, and is no less there than at 1e70. */
+/* The mass is taken to be infinite if it matters at 1e100, beside that `here`, and is no less there than at 1e70. If
+ * the formula overflows there, 1e30 and 1e21 serve. */
 static int check_end(struct mcv_chain *chain, size_t index, double sign, double here, struct mcv_error *err)
 {
     const struct mcv_coordinate *coordinate = &chain->target->coordinates[index];
-    double far = far_mass(chain, index, sign, 100);
-    if (!(far > -INFINITY))
-        return end_is_coarse(coordinate, sign) ? check_pole(chain, index, sign, here, err) : 0;
-    bool endless = far > here - 10 && far > far_mass(chain, index, sign, 70) - 1e-6;
-    return endless ? fail_improper(coordinate, sign, err) : 0;
+    for (int power = 100; power > 0; power -= 70) {
+        double far = far_mass(chain, index, sign, power);
+        if (far > here - 10 && far > far_mass(chain, index, sign, 0.7 * power) - 1e-6)
+            return fail_improper(coordinate, sign, err);
+        if (far > -INFINITY)
+            return 0;
+    }
+    return end_is_coarse(coordinate, sign) ? check_pole(chain, index, sign, here, err) : 0;
 }
 
 /* In a large model, and with the user's own program, an axis is tried only if the chain is on its way out along it. */

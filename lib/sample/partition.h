@@ -26,8 +26,10 @@ struct mcv_partition {
 
     double log_lower, log_upper; /* on the integral of the size over the covered boxes */
     double log_uncovered;        /* an estimate for poles, noise, trimmed tails, and what lies past 1e300 */
+    double log_slivers;          /* the part of that in boxes which cannot be cut again */
     double trimmed_margin;       /* the least at which a tail was trimmed, or infinity */
     double log_ignorable;        /* the caller may set a share of the mass, below which poles get no more cuts */
+    size_t wide_poles;           /* boxes that have no upper bound, and are neither slivers nor far out */
     size_t cuts;                 /* so far */
     size_t cut_cost;             /* interval operations in one cut */
 };

@@ -55,8 +55,9 @@ int mcv_boxes_total(struct mcv_boxes *s, struct mcv_error *err)
 {
     struct mcv_partition *p = &s->public;
     drop_empty_boxes(p);
-    p->log_lower = p->log_upper = -INFINITY;
+    p->log_lower = p->log_upper = p->log_slivers = -INFINITY;
     p->log_uncovered = s->log_trimmed;
+    p->wide_poles = 0;
     for (const struct mcv_box *box = p->boxes; box < p->boxes + p->count; box++)
         if (!box->uncovered) {
             p->log_lower = mcv_log_add(p->log_lower, box->log_volume + box->log_lower);
@@ -66,12 +67,14 @@ int mcv_boxes_total(struct mcv_boxes *s, struct mcv_error *err)
         const struct mcv_box *box = &p->boxes[i];
         const struct mcv_side *sides = mcv_partition_sides(p, i);
         if (box->log_upper == INFINITY) {
-            if (add_probed(s, sides, mcv_boxes_distance(s, sides) < MCV_BOX_FAR ? s->log_highest : -INFINITY,
-                           &p->log_uncovered, err))
+            bool near = mcv_boxes_distance(s, sides) < MCV_BOX_FAR;
+            p->wide_poles += near && !mcv_boxes_is_narrower(s, sides, 1e-6);
+            if (add_probed(s, sides, near ? s->log_highest : -INFINITY, &p->log_uncovered, err))
                 return -1;
         } else if (box->uncovered) {
             double log_size = box->noisy ? fmin(box->log_upper, s->log_highest) : box->log_upper;
             p->log_uncovered = mcv_log_add(p->log_uncovered, box->log_volume + log_size);
+            p->log_slivers = mcv_log_add(p->log_slivers, box->log_volume + log_size);
         } else if (box->log_volume + box->log_upper > p->log_lower + MCV_BOX_NEGLIGIBLE && add_beyond(s, sides, err)) {
             return -1;
         }

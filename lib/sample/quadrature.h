@@ -2,6 +2,7 @@
 #pragma once
 #include "sample/integrate.h"
 #include "sample/sweep.h"
+#include "sample/tails.h"
 
 struct mcv_quadrature {
     struct mcv_sweep *sweep;
@@ -11,11 +12,25 @@ struct mcv_quadrature {
     bool default_cap;
     bool exact;        /* every point has been summed */
     const char *doubt; /* why the result is not to be trusted, whatever its error */
+    struct mcv_lost_tail tail;
+    double uncovered; /* the share that the strata leave out */
 };
 
 static inline uint64_t mcv_quadrature_left(const struct mcv_quadrature *q)
 {
     return q->settings.cap - MCV_MIN(q->sweep->evaluations, q->settings.cap);
+}
+
+/* The share of the integral that may be left out, and added to the error. */
+static inline double mcv_quadrature_most_lost(const struct mcv_quadrature *q)
+{
+    return MCV_MAX(q->settings.tolerance / 2, 1e-6);
+}
+
+/* For a result that is in doubt, and so not worth much work. */
+static inline void mcv_quadrature_cut_short(struct mcv_quadrature *q)
+{
+    q->settings.cap = MCV_MIN(q->settings.cap, q->sweep->evaluations + 1000000);
 }
 
 /* Forgets the points so far. One of `cover` and `strata` is NULL. */

@@ -142,7 +142,7 @@ static int check_weights(struct mcv_job *job, const struct tally *tally, struct 
                     effective, tally->draws);
 }
 
-int mcv_reject(struct mcv_job *job, const struct mcv_program *program, const struct mcv_rejection *settings,
+int mcv_reject(struct mcv_job *job, struct mcv_program *program, const struct mcv_rejection *settings,
                struct mcv_output *output, bool *complete, struct mcv_error *err)
 {
     struct sampler s = {settings, .tally.log_scale = -INFINITY};

@@ -27,6 +27,39 @@ test_the_default_tolerance() {
     holds "$(cell integral stderr result) < 2.01e-4 * 18.85"
 }
 
+test_a_divergence_that_overflow_hides() {
+    local hidden='the integral diverges.* range of x'
+    exits 3 "$hidden" mcint -s 1 'x / (1 + x^2)' x=0:inf
+    equal "$(cell integral stderr stdout)" inf
+    exits 3 "$hidden" mcint -s 1 'exp(x) / (exp(x) - 1)' x=1:inf
+    exits 3 "$hidden" mcint -s 1 'var x ~ cauchy(0, 1); x'
+    exits 3 "$hidden" mcint -s 1 'x^-1.01' x=1:inf
+    exits 3 "$hidden.3" mcint -s 1 --tol 0.1 '1 / x[3]' 'x[5]=0:1'
+    exits 3 'the mean of an out diverges' mcint -s 1 'var x ~ student_t(2, 0, 1); out v = x^2'
+}
+
+test_what_only_resembles_a_hidden_divergence() {
+    integrates 50 'x^-1.02' x=1:inf
+    integrates 46.0517 '(x < 1e20) / x' x=1:inf
+    integrates 0.00314159 '1 / cosh((x - 200) * 1e3)' x=0:inf
+    integrates 1.570796e30 '1 / (1 + (x / 1e30)^2)' x=0:inf
+    integrates 27.63102 '1 / (x + 1e-12)' x=0:1
+}
+
+test_poles_and_tails_that_rounding_makes() {
+    integrates 0.599620323 '(exp(x) - 1 - x) / x^2' x=0:1
+    integrates 0.022267603 'prod((x - log(1 + x)) / x^2)' 'x[4]=0:1'
+    integrates 0.386294361 '1 / x - log(1 + 1 / x)' x=1:inf
+    integrates 1 '1 - x / sqrt(1 + x^2)' x=0:inf
+}
+
+test_a_pole_along_a_curve() {
+    integrates -1.5 'log(abs(x - y))' x=0:1 y=0:1
+    integrates 5.403791 'exp(-x^2 - y^2) / sqrt(abs(x - y))' x=-inf:inf y=-inf:inf
+    integrates 1 'var p[4] ~ dirichlet([0.5, 0.5, 0.5, 0.5])'
+    exits 3 . mcint -s 1 -n 1e6 --tol 0.02 '1 / abs(x - y)' x=0:1 y=0:1
+}
+
 test_the_grid_is_the_midpoint_sum() {
     mcint --method grid --tol 0 -n 2 'x^2' x=0:1 >result
     equal "$(cell integral estimate result)" 0.3125

@@ -176,6 +176,7 @@ test_improper_densities() {
     equal "$(cat stdout)" ""
     exits 3 'improper.* lower end' mhsample -s 1 -o draws '1 / x' x=0:1
     [[ ! -e draws ]]
+    exits 3 'improper.* upper end' mhsample -s 1 'x / sqrt(1 + x^4)' x=0:inf
     sample 'var x ~ cauchy(0, 1)'
     near "$(cell x q50 summary)" 0 0.15
 }

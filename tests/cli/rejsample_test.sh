@@ -40,6 +40,10 @@ test_a_factor_that_overflows_in_the_tail() {
     exits 3 'improper' rejsample 'sinh(2 * x) * exp(-1.9 * x)' x=0:inf
 }
 
+test_a_pole_that_rounding_makes() {
+    near "$(rejsample -s 1 -n 1e4 '(x - log(1 + x)) / x^2' x=0:1 | column x | mean)" 0.4596 0.01
+}
+
 test_all_shows_the_acceptance_of_m() {
     rejsample -s 1 -n 1e4 -M 4 --all "$WIDE" >draws
     equal "$(column .accepted draws | grep -c 1)" 10000
@@ -81,6 +85,7 @@ test_collapsed_weights_are_written_and_reported() {
 test_densities_that_cannot_be_drawn() {
     exits 3 'improper' rejsample '1 / x^2' x=0:1
     exits 3 'improper' rejsample '1 / x' x=1:inf
+    exits 3 'improper' rejsample '1 / sqrt(1 + x^2)' x=0:inf
     exits 3 'improper' rejsample 'logistic(x)' x=-inf:inf
     exits 3 'improper' rejsample 'exp(-x^2)' x=-inf:inf y=0:inf
     exits 3 'zero everywhere' rejsample 'x > 2' x=0:1
