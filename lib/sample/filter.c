@@ -264,10 +264,16 @@ static enum stage stage_for(const struct mcv_filter *filter, const double *row)
 static int pool_moments(struct mcv_filter *filter, struct mcv_error *err)
 {
     const struct mcv_weights *weights = &filter->particles.weights;
+    filter->noise = 0;
     for (size_t c = 0; c < filter->particles.columns; c++) {
-        filter->moments[c] = mcv_weights_pool_moments(weights, filter->space->parts + c * weights->block_count);
-        if (c < filter->program->value_count && !isfinite(filter->moments[c].variance))
+        const struct mcv_weighted_moments *parts = filter->space->parts + c * weights->block_count;
+        struct mcv_weighted_moments whole = filter->moments[c] = mcv_weights_pool_moments(weights, parts);
+        if (c >= filter->program->value_count)
+            continue;
+        if (!isfinite(whole.variance))
             return mcv_fail(err, MCV_BAD_USAGE, "the state %s has overflowed", filter->program->names[c]);
+        if (whole.variance > 1e-24 * whole.mean * whole.mean) /* more than rounding */
+            filter->noise = fmax(filter->noise, mcv_weights_mean_variance(weights, parts, whole.mean) / whole.variance);
     }
     return 0;
 }

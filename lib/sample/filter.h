@@ -30,6 +30,7 @@ struct mcv_filter {
     int active;  /* those that the last step used */
     struct mcv_particles particles;
     struct mcv_weighted_moments *moments; /* of each column */
+    double noise;                         /* the worst state's Monte Carlo variance, over its variance */
     const uint32_t *parents;              /* in the step before; NULL if this one did not resample */
     struct mcv_filter_space *space;
 };

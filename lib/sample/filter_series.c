@@ -10,6 +10,10 @@
 /* Rows from a file are written in batches, but not held back for long. */
 enum { BATCH_BYTES = 1 << 16, BATCH_PARTICLE_STEPS = 1 << 22 };
 
+/* The Monte Carlo error, in sds of a state, that is too much if it lasts for about so many rows. */
+#define MOST_NOISE 0.2
+enum { NOISE_ROWS = 20 };
+
 struct collapse {
     uint64_t rows;
     struct mcv_place first;
@@ -27,6 +31,8 @@ struct series {
     struct mcv_text text; /* not yet written */
     size_t unwritten_work;
     struct collapse collapse;
+    double noise;            /* a running mean of the filter's */
+    struct mcv_place inbred; /* where that first was too much */
 
     struct mcv_smoother *smoother; /* or NULL */
     size_t *openings;              /* in `text`, where each row's smoothed cells go */
@@ -70,15 +76,31 @@ static bool collapsed(const struct series *s, double effective_count)
            effective_count < fmax(1.5, fmin((double)s->filtering->settings.count / 4, 5));
 }
 
+/* A live stream may never end. */
+static void warn_if_live(const struct series *s, struct mcv_place place)
+{
+    if (mcv_reader_may_wait(s->reader))
+        mcv_note(s->job, MCV_NOTE_WARNING, "%s:%" PRIu64 ": the particles collapsed", place.file, place.line);
+}
+
 static void watch_collapse(struct series *s)
 {
     double effective_count = s->filter->particles.weights.effective_count;
     if (!collapsed(s, effective_count) || s->collapse.rows++)
         return;
-    struct mcv_place place = s->collapse.first = mcv_reader_place(s->reader);
+    s->collapse.first = mcv_reader_place(s->reader);
     s->collapse.effective_count = effective_count;
-    if (mcv_reader_may_wait(s->reader)) /* a live stream may never end */
-        mcv_note(s->job, MCV_NOTE_WARNING, "%s:%" PRIu64 ": the particles collapsed", place.file, place.line);
+    warn_if_live(s, s->collapse.first);
+}
+
+/* Where states move little, the weights can be even while all particles stem from a few. */
+static void watch_noise(struct series *s)
+{
+    s->noise += (fmin(s->filter->noise, 1) - s->noise) / NOISE_ROWS;
+    if (s->noise < MOST_NOISE * MOST_NOISE || s->inbred.line)
+        return;
+    s->inbred = mcv_reader_place(s->reader);
+    warn_if_live(s, s->inbred);
 }
 
 static int add_estimates(struct series *s, const char *time, struct mcv_error *err)
@@ -117,6 +139,7 @@ static int take_row(struct series *s, struct mcv_error *err)
                         s->filter->particles.step + 1, err->message);
     }
     watch_collapse(s);
+    watch_noise(s);
     s->unwritten_work += s->filtering->settings.count;
     mcv_progress(s->job, "rows", (double)s->filter->particles.step, 0);
     return add_row(s, err);
@@ -169,6 +192,11 @@ static int judge(const struct series *s, const struct mcv_smoothed *smoothed, st
                         "outlier allow for it with wider tails, such as student_t's",
                         collapse->first.file, collapse->first.line, collapse->effective_count,
                         s->filtering->settings.count, collapse->rows, collapse->rows == 1 ? "" : "s");
+    if (s->inbred.line)
+        return mcv_fail(err, MCV_UNTRUSTED,
+                        "%s:%" PRIu64 ": the particles collapsed into a few families, so results from about there on "
+                        "may be wrong: raise -n, narrow the priors, or drop the next of a state that hardly moves",
+                        s->inbred.file, s->inbred.line);
     if (s->smoother && collapsed(s, smoothed->least_effective_count))
         return mcv_fail(err, MCV_UNTRUSTED, "smoothing collapsed to an effective %.2g particles at row %zu: raise -n",
                         smoothed->least_effective_count, smoothed->weakest_step + 1);

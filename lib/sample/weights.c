@@ -100,6 +100,20 @@ struct mcv_weighted_moments mcv_weights_pool_moments(const struct mcv_weights *w
     return whole;
 }
 
+double mcv_weights_mean_variance(const struct mcv_weights *weights, const struct mcv_weighted_moments *parts,
+                                 double mean)
+{
+    enum { STRETCHES = 10 };
+    double variance = 0;
+    for (size_t stretch = 1, b = 0; stretch <= STRETCHES; stretch++) {
+        double pull = 0;
+        for (; b < weights->block_count * stretch / STRETCHES; b++)
+            pull += weights->blocks[b].scale * weights->blocks[b].sum * (parts[b].mean - mean);
+        variance += pull * pull;
+    }
+    return variance;
+}
+
 struct mcv_weighted_moments mcv_weighted_moments(const double *shares, const double *values, size_t count)
 {
     return MCV_KERNELS(mcv_weights_kernels)->moments(shares, 1, values, count);

@@ -62,5 +62,9 @@ struct mcv_weighted_moments mcv_weights_block_moments(const struct mcv_weights *
 /* Pools one result for each block. */
 struct mcv_weighted_moments mcv_weights_pool_moments(const struct mcv_weights *weights,
                                                      const struct mcv_weighted_moments *parts);
-/* The same for a whole array, whose shares sum to 1. */
+/* The Monte Carlo variance of the pooled mean, from the means of up to ten stretches of blocks. Resampling keeps
+ * relatives side by side, so this sees what they share, which the effective count does not. */
+double mcv_weights_mean_variance(const struct mcv_weights *weights, const struct mcv_weighted_moments *parts,
+                                 double mean);
+/* The moments of a whole array, whose shares sum to 1. */
 struct mcv_weighted_moments mcv_weighted_moments(const double *shares, const double *values, size_t count);

@@ -227,6 +227,15 @@ test_too_few_particles_collapse() {
     pfilter -n 1 'var x ~ normal(0, 1); next x ~ normal(x, 1)' data >simulated
 }
 
+# About ten particles start near the level, and their offspring never mingle.
+test_a_few_families_with_even_weights_are_a_collapse() {
+    rejsample -s 1 -n 100 'var y ~ normal(0, 1)' >data
+    exits 3 'collapsed into a few families' pfilter -s 1 'var x ~ normal(0, 700); next x ~ normal(x, 1e-4); y ~ normal(x, 1)' data
+    holds "$(column .ess stdout | sort -g | head -n 1) > 5"
+    pfilter -s 1 'var x ~ normal(0, 700); y ~ normal(x, 1)' data >out
+    near "$(column x out | tail -n 1)" "$(column y data | mean)" 0.05
+}
+
 test_an_impossible_row_is_named() {
     printf '%s\n' y 0.5 0.2 1e9 0 >data
     for smooth in --smooth --quiet; do
