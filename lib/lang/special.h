@@ -1,5 +1,13 @@
 /* Special functions that the C library lacks. Outside their domains they give NaN. */
 #pragma once
+#include <math.h>
+
+/* log(exp(a) + exp(b)) */
+static inline double mcv_log_add(double a, double b)
+{
+    double most = a > b ? a : b, least = a < b ? a : b;
+    return least - most > -40 ? most + log1p(exp(least - most)) : most;
+}
 
 /* lgamma, without its write to a global. */
 double mcv_lgamma(double x);

@@ -8,11 +8,13 @@
 
 #include "base/parallel.h"
 #include "lang/machine.h"
+#include "lang/special.h"
 #include "sample/filter_renew.h"
 #include "sample/pace.h"
 #include "sample/weights_kernel.h"
 
 enum { FOR_STEPS, FOR_RESAMPLING, FOR_RENEWAL };
+enum { MOST_TRIES = 2000, MOST_TRIED_VALUES = 20000000 };
 enum stage { FIRST, PROPOSED, BOOTSTRAP, STAGES };
 
 struct mcv_filter_space {
@@ -32,6 +34,7 @@ struct mcv_filter_space {
     enum stage stage;
     const uint32_t *sources; /* where each particle's state is, unless at its own place */
     bool equal;              /* the weights start equal */
+    size_t tries;            /* draws for each particle */
     double *to;
 };
 
@@ -165,7 +168,9 @@ static void load(const struct mcv_filter *filter, struct mcv_machine *machine, s
     }
 }
 
-static void store(const struct mcv_filter *filter, const struct mcv_machine *machine, size_t first, size_t size)
+/* The lanes from `lane` on become the particles from `first` on. */
+static void store(const struct mcv_filter *filter, const struct mcv_machine *machine, size_t lane, size_t first,
+                  size_t size)
 {
     const struct mcv_filter_space *space = filter->space;
     const struct mcv_particles *particles = &filter->particles;
@@ -173,8 +178,28 @@ static void store(const struct mcv_filter *filter, const struct mcv_machine *mac
     for (size_t c = 0; c < particles->columns; c++) {
         const double *from =
             c < states ? machine->values + c * machine->lanes : machine->outs + (c - states) * machine->lanes;
-        memcpy(space->to + c * particles->stride + first, from, size * sizeof *from);
+        memcpy(space->to + c * particles->stride + first, from + lane, size * sizeof *from);
     }
+}
+
+/* Each particle becomes one of its draws, chosen by weight, and has the weight of them all. */
+static int try_again(const struct mcv_filter *filter, struct mcv_machine *machine, size_t first, size_t size,
+                     double *logs, struct mcv_rng *rng, struct mcv_error *err)
+{
+    for (size_t done = 1; done < filter->space->tries; done++) {
+        mcv_machine_run(machine, rng);
+        if (mcv_machine_settle(machine, size, err))
+            return -1;
+        for (size_t i = 0; i < size; i++) {
+            double drawn = machine->log_density[i];
+            if (!(drawn > logs[i] - 30))
+                continue;
+            logs[i] = mcv_log_add(logs[i], drawn);
+            if (mcv_rng_uniform(rng) < exp(drawn - logs[i]))
+                store(filter, machine, i, first + i, 1);
+        }
+    }
+    return 0;
 }
 
 static int step_block(void *context, size_t block, int worker, struct mcv_error *err)
@@ -187,10 +212,10 @@ static int step_block(void *context, size_t block, int worker, struct mcv_error 
         return -1;
     memcpy(machine->row, space->row, filter->program->row_size * sizeof *space->row);
     struct mcv_rng rng;
-    mcv_rng_init(&rng, space->seed, FOR_STEPS, particles->step, block);
+    mcv_rng_init(&rng, space->seed, FOR_STEPS, particles->step, (space->tries - 1) << 32 | block);
     size_t first = block * MCV_WEIGHTS_BLOCK, end = first + mcv_block_size(particles->count, block);
     _Alignas(MCV_ALIGNMENT) double logs[MCV_WEIGHTS_BLOCK + MCV_ALIGNMENT / sizeof(double)];
-    bool pieces = end - first > machine->lanes;
+    bool pieces = end - first > machine->lanes || space->tries > 1;
     for (size_t at = first; at < end; at += machine->lanes) {
         size_t size = MCV_MIN(end - at, machine->lanes);
         if (space->stage != FIRST)
@@ -198,9 +223,11 @@ static int step_block(void *context, size_t block, int worker, struct mcv_error 
         mcv_machine_run(machine, &rng);
         if (mcv_machine_settle(machine, size, err))
             return -1;
-        store(filter, machine, at, size);
+        store(filter, machine, 0, at, size);
         if (pieces)
             memcpy(logs + (at - first), machine->log_density, size * sizeof *logs);
+        if (try_again(filter, machine, at, size, logs + (at - first), &rng, err))
+            return -1;
     }
     (space->equal ? mcv_weights_set_block : mcv_weights_update_block)(&filter->particles.weights, block,
                                                                       pieces ? logs : machine->log_density);
@@ -278,6 +305,23 @@ static int pool_moments(struct mcv_filter *filter, struct mcv_error *err)
     return 0;
 }
 
+/* A vague prior leaves few particles near the first row, so that row is taken again with more draws for each. */
+static int weigh_row(struct mcv_filter *filter, struct mcv_error *err)
+{
+    struct mcv_filter_space *space = filter->space;
+    struct mcv_weights *weights = &filter->particles.weights;
+    size_t most = MCV_MIN(MOST_TRIED_VALUES / (weights->count * filter->particles.columns), MOST_TRIES);
+    for (space->tries = 1;;) {
+        if (mcv_parallel_for(filter->active, weights->block_count, step_block, filter, err))
+            return -1;
+        mcv_weights_total(weights);
+        double share = fmax(weights->effective_count, 0.5) / (double)weights->count;
+        if (space->stage != FIRST || share > 0.02 || 2 * space->tries > most)
+            return 0;
+        space->tries = (size_t)fmin((double)space->tries * 0.2 / share, (double)most);
+    }
+}
+
 int mcv_filter_step(struct mcv_filter *filter, const double *row, struct mcv_error *err)
 {
     struct mcv_filter_space *space = filter->space;
@@ -297,10 +341,9 @@ int mcv_filter_step(struct mcv_filter *filter, const double *row, struct mcv_err
     }
     space->equal = space->stage == FIRST || filter->parents;
     space->to = space->sources ? space->spare : particles->values;
-    if (mcv_parallel_for(filter->active, weights->block_count, step_block, filter, err))
+    if (weigh_row(filter, err))
         return -1;
     adopt(filter, space->to);
-    mcv_weights_total(weights);
     if (weights->log_sum == -INFINITY)
         return mcv_fail(err, MCV_UNTRUSTED,
                         "this row is impossible under every particle, so the filter cannot go on: check the row, or "
@@ -308,7 +351,7 @@ int mcv_filter_step(struct mcv_filter *filter, const double *row, struct mcv_err
     if (pool_moments(filter, err))
         return -1;
     particles->step++;
-    particles->log_likelihood += weights->log_sum - (space->equal ? log((double)particles->count) : 0);
+    particles->log_likelihood += weights->log_sum - (space->equal ? log((double)(particles->count * space->tries)) : 0);
     return 0;
 }
 

@@ -3,6 +3,7 @@
 #include "base/heap.h"
 #include "base/memory.h"
 #include "lang/bounder.h"
+#include "lang/special.h"
 #include "sample/partition.h"
 
 #define MCV_BOX_HORIZON 1e300 /* infinite ranges end here */
@@ -52,12 +53,6 @@ struct mcv_cut {
     double at;
     struct mcv_judged halves[2];
 };
-
-static inline double mcv_log_add(double a, double b)
-{
-    double most = MCV_MAX(a, b), least = MCV_MIN(a, b);
-    return least - most > MCV_BOX_NEGLIGIBLE ? most + log1p(exp(least - most)) : most;
-}
 
 /* From the origin, along the axis where that is greatest. */
 static inline double mcv_boxes_distance(const struct mcv_boxes *s, const struct mcv_side *sides)

@@ -227,13 +227,22 @@ test_too_few_particles_collapse() {
     pfilter -n 1 'var x ~ normal(0, 1); next x ~ normal(x, 1)' data >simulated
 }
 
-# About ten particles start near the level, and their offspring never mingle.
+test_a_vague_prior() {
+    rejsample -s 1 -n 20 'var y ~ normal(0, 1)' >data
+    pfilter -s 1 -n 2000 'var x ~ normal(0, 1e4); next x ~ normal(x, 1); y ~ normal(x, 1)' data >out
+    near "$(column x out | sed -n 1p)" "$(column y data | sed -n 1p)" 0.2
+    near "$(column x_sd out | sed -n 1p)" 1 0.15
+    near "$(column .loglik out | sed -n 1p)" -10.1293 0.2 # log(1e4 sqrt(2 pi))
+}
+
+# The rows pin down three states that hardly move, so a few particles are the parents of all.
 test_a_few_families_with_even_weights_are_a_collapse() {
-    rejsample -s 1 -n 100 'var y ~ normal(0, 1)' >data
-    exits 3 'collapsed into a few families' pfilter -s 1 'var x ~ normal(0, 700); next x ~ normal(x, 1e-4); y ~ normal(x, 1)' data
-    holds "$(column .ess stdout | sort -g | head -n 1) > 5"
-    pfilter -s 1 'var x ~ normal(0, 700); y ~ normal(x, 1)' data >out
-    near "$(column x out | tail -n 1)" "$(column y data | mean)" 0.05
+    rejsample -s 1 -n 100 'var y[3] ~ normal(0, 1)' >data
+    exits 3 'collapsed into a few families' \
+        pfilter -s 1 'var x[3] ~ normal(0, 2); next x ~ normal(x, 1e-4); y ~ normal(x, 1)' data
+    holds "$(column .ess stdout | sort -g | sed -n 1p) > 100"
+    pfilter -s 1 'var x[3] ~ normal(0, 2); y ~ normal(x, 1)' data >out
+    near "$(column 'x[1]' out | tail -n 1)" "$(column 'y[1]' data | mean)" 0.03
 }
 
 test_an_impossible_row_is_named() {
