@@ -246,20 +246,12 @@ int mcv_fail_low_m(struct mcv_error *err, double m, double log_ratio)
                     ceil(ratio / unit) * unit);
 }
 
-/* Mass that the proposal never reaches shows as a proven integral above the one that its trials give. */
 static int check_reach(const struct candidate *c, const struct pilot *pilot, struct mcv_error *err)
 {
-    const struct mcv_program *program = c->envelope->program;
-    if (program->free_count > 3 || !(pilot->error < 0.1 * pilot->mean))
+    if (!(pilot->error < 0.1 * pilot->mean))
         return 0;
-    struct mcv_partition *p = mcv_partition_new(program, MCV_AT_BOX, MCV_WANT_DENSITY, MCV_BOUND_MASS, err);
-    int result = p ? mcv_partition_refine(p, 2 * (size_t)FIRST_CUTS * p->dimension, err) : -1;
-    if (!result && p->log_lower > c->envelope->log_mass + log(1.001 * pilot->mean + 8 * pilot->error))
-        result = mcv_fail(err, MCV_UNTRUSTED,
-                          "the proposal all but misses %.2g%% or more of the density; widen it, or leave it out",
-                          -100 * expm1(c->envelope->log_mass + log(pilot->mean) - p->log_lower));
-    mcv_partition_free(p);
-    return result;
+    double log_seen = c->envelope->log_mass + log(pilot->mean + 8 * pilot->error);
+    return mcv_partition_check_reach(c->envelope->program, MCV_WANT_DENSITY, log_seen, err);
 }
 
 static int fit_proposal(struct candidate *c, struct mcv_job *job, const struct mcv_program *program,

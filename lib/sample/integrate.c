@@ -219,7 +219,10 @@ static int judge(const struct mcv_quadrature *q, struct mcv_error *err)
                         (unsigned long long)r->evaluations,
                         which ? program->names[program->value_count + which - 1] : "the integral", excess,
                         excess > 30 && q->default_cap ? "if it does not diverge, " : "", or_auto);
-    return 0;
+    if (!program->has_proposal || q->settings.method != MCV_INTEGRATE_AUTO)
+        return 0;
+    double log_seen = log(r->integral.size + 8 * r->integral.error) + r->exponent * M_LN2;
+    return mcv_partition_check_reach(program, MCV_WANT_FACTOR, log_seen, err);
 }
 
 static bool is_random(const struct mcv_integration *settings)

@@ -170,3 +170,18 @@ void mcv_partition_free(struct mcv_partition *partition)
     free(partition->sides);
     free(s);
 }
+
+int mcv_partition_check_reach(const struct mcv_program *program, unsigned wants, double log_seen, struct mcv_error *err)
+{
+    enum { MOST_AXES = 3, CUTS_PER_AXIS = 256 };
+    if (program->free_count > MOST_AXES)
+        return 0;
+    struct mcv_partition *p = mcv_partition_new(program, MCV_AT_BOX, wants, MCV_BOUND_MASS, err);
+    int result = p ? mcv_partition_refine(p, CUTS_PER_AXIS * p->dimension, err) : -1;
+    if (!result && p->log_lower > log_seen + 1e-3)
+        result = mcv_fail(err, MCV_UNTRUSTED,
+                          "the proposal all but misses %.2g%% or more of the mass; widen it, or leave it out",
+                          -100 * expm1(log_seen - p->log_lower));
+    mcv_partition_free(p);
+    return result;
+}

@@ -51,6 +51,11 @@ int mcv_partition_trim(struct mcv_partition *partition, double margin, struct mc
 /* The uncovered share of the whole, from 0 to 1, given the mass of the covered boxes: `log_lower`, or an estimate. */
 double mcv_partition_uncovered(const struct mcv_partition *partition, double log_mass);
 
+/* Mass that a proposal never reaches shows as a proven integral of the size above `log_seen`, the most that its draws
+ * allow. That fails as MCV_UNTRUSTED. Above three dimensions nothing is proven. */
+int mcv_partition_check_reach(const struct mcv_program *program, unsigned wants, double log_seen,
+                              struct mcv_error *err) MCV_MUST_USE;
+
 static inline struct mcv_side *mcv_partition_sides(const struct mcv_partition *partition, size_t box)
 {
     return partition->sides + box * partition->dimension;

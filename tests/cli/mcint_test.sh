@@ -148,6 +148,7 @@ test_integers_are_summed() {
 test_proposals() {
     integrates 1.772453850905516 'propose x ~ cauchy(0, 1); exp(-x^2)' x=-inf:inf
     integrates 2 'propose x ~ gamma(2, 0.8); x^2 * exp(-x)' x=0:inf
+    exits 3 'all but misses' mcint -s 1 'propose x ~ normal(0, 1); 9 * normal_pdf(x, 0, 1) + normal_pdf(x, 20, 1)' x=-inf:inf
     exits 2 'never gives x from' mcint 'propose x ~ uniform(0, 1); exp(-x^2)' x=-inf:inf
 }
 
