@@ -208,6 +208,29 @@ struct mcv_program *mcv_program_load(struct mcv_job *job, const struct mcv_progr
     return NULL;
 }
 
+int mcv_program_times_out(const struct mcv_program *program, size_t k, double centre, struct mcv_program **product,
+                          struct mcv_error *err)
+{
+    struct mcv_model model = *mcv_model_of(program);
+    struct mcv_graph *g = model.graph;
+    struct mcv_node *out = mcv_slice(g, model.outs, k, 1);
+    g->at = model.factor_at = out->at;
+    model.factor = mcv_binary(g, MCV_OP_TIMES, model.factor, mcv_binary(g, MCV_OP_SUB, out, mcv_number(g, centre)));
+    model.outs = NULL;
+    model.program.out_count = 0;
+    *product = NULL;
+    if (mcv_model_take_failure(&model, err))
+        return -1;
+    if (out->range.low == out->range.high)
+        return 0;
+    struct mcv_model *copy = mcv_alloc(1, sizeof *copy, err);
+    if (!copy)
+        return -1;
+    *copy = model;
+    *product = &copy->program;
+    return 0;
+}
+
 void mcv_program_free(struct mcv_program *program)
 {
     struct mcv_model *model = (struct mcv_model *)program;

@@ -82,6 +82,11 @@ struct mcv_program *mcv_program_load(struct mcv_job *job, const struct mcv_progr
                                      struct mcv_error *err) MCV_MUST_USE;
 void mcv_program_free(struct mcv_program *program);
 
+/* A program without outs, whose integrand is this one's times (out k - centre); or NULL if that out is a constant. It
+ * shares all else with this one, and is released with free(). */
+int mcv_program_times_out(const struct mcv_program *program, size_t k, double centre, struct mcv_program **product,
+                          struct mcv_error *err) MCV_MUST_USE;
+
 /* Puts the cells that the program uses, from the reader's current row, at row[0], row[stride]...
  * Missing cells are NaN: left of `~` they add nothing, and elsewhere mcv_machine_settle names them. */
 int mcv_program_read_row(const struct mcv_program *program, double *row, size_t stride,

@@ -37,9 +37,9 @@ struct mcv_cubature_kernels {
     /* Turns `weights` into weights * factors * exp(logs) / 2^result, of which the largest is near 1. The result is -inf
      * if all are 0. Changes `logs`. */
     double (*weigh)(double *weights, const double *factors, double *logs, size_t count);
-    /* Of w * v, |w| * v^2 where w is not 0, and the least and greatest such v. With no values, of w, |w| and w^2,
-     * and the greatest |w|. */
-    void (*sums)(const double *weights, const double *values, size_t count, double result[4]);
+    /* Of w * v, |w * v| and |w| * v^2 where w is not 0, and the least and greatest such v. With no values, of w, |w|
+     * and w^2, and last the greatest |w|. */
+    void (*sums)(const double *weights, const double *values, size_t count, double result[5]);
 };
 
 MCV_KERNELS_DECLARE(struct mcv_cubature_kernels, mcv_cubature_kernels);

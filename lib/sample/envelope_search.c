@@ -344,7 +344,7 @@ struct mcv_envelope *mcv_envelope_search(struct mcv_job *job, struct mcv_program
 {
     struct candidate c = {0};
     struct mcv_lost_tail tail;
-    if (mcv_tails_probe(program, false, &tail, err) || fit(&c, job, program, settings, err) ||
+    if (mcv_tails_probe(program, &tail, err) || fit(&c, job, program, settings, err) ||
         check_prospects(&c, settings, err) || check_tail(&c, tail, err)) {
         mcv_envelope_free(c.envelope);
         return NULL;

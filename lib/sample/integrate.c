@@ -5,7 +5,7 @@
 #include "sample/strata.h"
 
 /* Sobol points gain most from few long sequences; random points lose nothing by many. */
-enum { SOBOL_REPLICATES = 16, RANDOM_REPLICATES = 128, LEAST_POINTS = 8192 };
+enum { SOBOL_REPLICATES = 16, RANDOM_REPLICATES = 128 };
 /* The default cap, in nanoseconds of work, and its limits. */
 static const double default_effort = 5e9, least_cap = 1e6, most_cap = 3e8;
 
@@ -58,7 +58,7 @@ static uint64_t next_count(const struct mcv_quadrature *q)
     const struct mcv_pass *pass = &q->pass;
     double shares = pass->strata ? 1 : mcv_cover_shares(pass->cover);
     uint64_t unit = pass->strata ? pass->strata->points : pass->cover->count > 1 ? 1 << MCV_MAX_HALVINGS : 1;
-    uint64_t count = pass->first ? pass->first : pass->strata ? unit : LEAST_POINTS / pass->replicates;
+    uint64_t count = pass->first ? pass->first : pass->strata ? unit : MCV_LEAST_POINTS / pass->replicates;
     double excess = pass->first ? mcv_quadrature_excess(q, NULL) : INFINITY;
     /* Doubling keeps Sobol points balanced, which matters less once there are many and the end is near. */
     if (count >= 16384 * unit && excess < 1.15)
@@ -73,7 +73,7 @@ static uint64_t next_count(const struct mcv_quadrature *q)
 
 static void add_lost_mass(const struct mcv_quadrature *q)
 {
-    double lost = (q->pass.strata ? q->uncovered : 0) + (q->tail.of_out ? 0 : q->tail.share);
+    double lost = (q->pass.strata ? q->uncovered : 0) + q->tail.share;
     q->result->integral.error += lost > mcv_quadrature_most_lost(q) ? INFINITY : lost * q->result->integral.size;
 }
 
@@ -118,7 +118,7 @@ static size_t plan_grids(const struct mcv_quadrature *q, uint64_t *sides)
     for (uint64_t finest = (uint64_t)pow(cap, 1 / (double)size) + 1; total > cap; finest -= 1 + finest / 256) {
         total = 0;
         count = 0;
-        for (uint64_t side = finest; side && (count < 3 || grid_points(sides[count - 1], size) > LEAST_POINTS);
+        for (uint64_t side = finest; side && (count < 3 || grid_points(sides[count - 1], size) > MCV_LEAST_POINTS);
              side = coarser(side, size))
             total += grid_points(sides[count++] = side, size);
     }
@@ -194,11 +194,11 @@ static int judge(const struct mcv_quadrature *q, struct mcv_error *err)
                         "the result leaves out; look for a division by zero",
                         (unsigned long long)q->sweep->infinite);
     if (q->tail.share > mcv_quadrature_most_lost(q))
-        return mcv_fail(
-            err, MCV_UNTRUSTED,
-            "%s diverges, or converges too slowly, at an end of the range of %s; check the formula and the ranges, or "
-            "change variables",
-            q->tail.of_out ? "the mean of an out" : "the integral", q->tail.name);
+        return mcv_fail(err, MCV_UNTRUSTED,
+                        "the integral diverges, or converges too slowly, at an end of the range of %s; check the "
+                        "formula and the ranges, or "
+                        "change variables",
+                        q->tail.name);
     if (q->exact)
         return 0;
     if (q->doubt)
@@ -241,7 +241,7 @@ static int run_method(struct mcv_quadrature *q, struct mcv_cover *cover, struct 
     if (q->tail.share > mcv_quadrature_most_lost(q))
         mcv_quadrature_cut_short(q);
     /* Adapting needs points to spare, and a proposal is already what the user wants drawn from. */
-    bool can_adapt = q->settings.cap >= LEAST_POINTS && cover->region.size <= MCV_MAX_ADAPTED;
+    bool can_adapt = q->settings.cap >= MCV_LEAST_POINTS && cover->region.size <= MCV_MAX_ADAPTED;
     if (can_adapt && method == MCV_INTEGRATE_VEGAS)
         return mcv_integrate_vegas(q, cover, err);
     if (can_adapt && method == MCV_INTEGRATE_AUTO && !q->sweep->program->has_proposal)
@@ -254,7 +254,7 @@ int mcv_integrate(struct mcv_job *job, struct mcv_program *program, const struct
                   struct mcv_integral *result, struct mcv_error *err)
 {
     struct mcv_quadrature q = {NULL, *settings, result, .default_cap = !settings->cap};
-    if ((settings->method == MCV_INTEGRATE_AUTO && mcv_tails_probe(program, true, &q.tail, err)) ||
+    if ((settings->method == MCV_INTEGRATE_AUTO && mcv_tails_probe(program, &q.tail, err)) ||
         !(q.sweep = mcv_sweep_new(job, program, err)))
         return -1;
     uint64_t first,
@@ -270,6 +270,8 @@ int mcv_integrate(struct mcv_job *job, struct mcv_program *program, const struct
         !run_method(&q, &cover, err)) {
         result->evaluations = q.sweep->evaluations;
         status = judge(&q, err);
+        if (!status && settings->method == MCV_INTEGRATE_AUTO)
+            status = mcv_integrate_outs(&q, err);
     }
     free(q.pass.tallies);
     mcv_pool_release(&cover.pool);

@@ -46,7 +46,7 @@ static int check_pole(struct mcv_chain *chain, size_t index, double sign, double
 {
     const struct mcv_coordinate *coordinate = &chain->target->coordinates[index];
     double near = far_mass(chain, index, sign, 12), outer = far_mass(chain, index, sign, 7);
-    if (!(near > here - 10))
+    if (!(near > here - 10 && far_mass(chain, index, sign, 14) > near - 1))
         return 0;
     if (near > outer - 0.01)
         return fail_improper(coordinate, sign, err);
@@ -66,10 +66,15 @@ static int check_end(struct mcv_chain *chain, size_t index, double sign, double 
     const struct mcv_coordinate *coordinate = &chain->target->coordinates[index];
     for (int power = 100; power > 0; power -= 70) {
         double far = far_mass(chain, index, sign, power);
-        if (far > here - 10 && far > far_mass(chain, index, sign, 0.7 * power) - 1e-6)
+        if (far == -INFINITY)
+            continue;
+        double fall = far_mass(chain, index, sign, 0.7 * power) - far;
+        if (far > here - 10 && fall < 1e-6)
             return fail_improper(coordinate, sign, err);
-        if (far > -INFINITY)
+        if (fall <
+            0.29 * power * M_LN10) /* else the density is level there, as it is once rounding has reached the end */
             return 0;
+        break;
     }
     return end_is_coarse(coordinate, sign) ? check_pole(chain, index, sign, here, err) : 0;
 }

@@ -4,6 +4,8 @@
 #include "sample/sweep.h"
 #include "sample/tails.h"
 
+enum { MCV_LEAST_POINTS = 8192 }; /* in a first round, and for a method to adapt */
+
 struct mcv_quadrature {
     struct mcv_sweep *sweep;
     struct mcv_integration settings; /* of this share of the job */
@@ -47,3 +49,5 @@ int mcv_integrate_vegas(struct mcv_quadrature *q, struct mcv_cover *cover, struc
 int mcv_integrate_auto(struct mcv_quadrature *q, struct mcv_cover *cover, struct mcv_error *err) MCV_MUST_USE;
 /* Returns 1 if it has integrated, 0 if the bounds are too loose for it, or -1. */
 int mcv_integrate_stratified(struct mcv_quadrature *q, struct mcv_error *err) MCV_MUST_USE;
+/* After the integral: improves the means of outs that its points do not suit. */
+int mcv_integrate_outs(const struct mcv_quadrature *q, struct mcv_error *err) MCV_MUST_USE;

@@ -1,18 +1,22 @@
 /* A ray runs from the base point toward an end of one axis. A place on it is the logarithm of the distance gone toward
- * infinity, or of the factor by which zero has come nearer. A mass is the logarithm of that in one unit of place. */
+ * infinity, or of the factor by which a finite end has come nearer. A mass is the logarithm of that in one unit of
+ * place. */
 #include "sample/tails.h"
 
 #include <fenv.h>
+#include <float.h>
 #include <math.h>
 
 #include "base/memory.h"
 #include "sample/size_bounds.h"
 
-enum { LANES = 8, MOST_AXES = 256, GLANCE = 42, HORIZON = 690, NEGLIGIBLE = -30 };
+enum { LANES = 8, MOST_AXES = 256, NEAREST_HORIZON = 20, GLANCE = 42, HORIZON = 690, NEGLIGIBLE = -30 };
 
 struct ray {
     size_t axis;
-    double *end; /* in the program's box */
+    double *end;    /* in the program's box */
+    double horizon; /* the last place that doubles can tell from the end */
+    int glance;
 };
 
 struct prober {
@@ -20,17 +24,13 @@ struct prober {
     struct mcv_machine *machine;
     struct mcv_bounder *bounder; /* made when first needed */
     double base[MOST_AXES], base_size;
-    bool of_out;
 };
 
 /* Minus infinity if there is no finite one. */
 static double log_size(const struct prober *p, size_t lane)
 {
     const struct mcv_machine *m = p->machine;
-    double size = m->log_density[lane] + log(fabs(m->factor[lane])), outs = 0;
-    for (size_t k = 0; p->of_out && k < p->program->out_count; k++)
-        outs += fabs(m->outs[k * LANES + lane]);
-    size += p->of_out ? log(outs) : 0;
+    double size = m->log_density[lane] + log(fabs(m->factor[lane]));
     return size < INFINITY ? size : -INFINITY;
 }
 
@@ -62,7 +62,7 @@ static void choose_base(struct prober *p)
 static double coordinate(const struct prober *p, struct ray ray, double place)
 {
     double x = p->base[ray.axis];
-    return isinf(*ray.end) ? x + copysign(exp(place), *ray.end) : x * exp(-place);
+    return isinf(*ray.end) ? x + copysign(exp(place), *ray.end) : *ray.end + (x - *ray.end) * exp(-place);
 }
 
 static void put(const struct prober *p, size_t lane, struct ray ray, double place)
@@ -92,7 +92,7 @@ static bool measure(const struct prober *p, struct ray ray, double first, double
 /* The place where the ray is cut off with mass that matters, or NaN if it fades or meets a wall first. */
 static double find_cliff(const struct prober *p, struct ray ray)
 {
-    double masses[LANES], inside = 0, outside = HORIZON, most = p->base_size;
+    double masses[LANES], inside = 0, outside = ray.horizon, most = p->base_size;
     for (double step; (step = (outside - inside) / LANES) > 1e-12;) {
         measure(p, ray, inside + step, step, masses);
         int last = -1;
@@ -114,11 +114,11 @@ static double find_cliff(const struct prober *p, struct ray ray)
 static double share_beyond(const struct prober *p, struct ray ray, double cliff)
 {
     double step = cliff / 64, masses[LANES];
-    measure(p, ray, cliff - LANES * step, step, masses);
+    measure(p, ray, cliff - 2 * LANES * step, step, masses);
     double decay = (masses[0] - masses[LANES - 1]) / ((LANES - 1) * step);
     if (!(decay > 0))
         return 1;
-    double log_lost = masses[LANES - 1] - decay * step - log(decay);
+    double log_lost = masses[LANES - 1] - decay * (LANES + 1) * step - log(decay);
     return exp(log_lost - fmax(log_lost + decay * cliff, p->base_size));
 }
 
@@ -149,11 +149,12 @@ static const struct mcv_unknown *unknown_of(const struct mcv_program *program, s
 /* If the ray had all but faded when noise took over, the box ends there. Returns the share lost, or NaN. */
 static double cut_off_noise(const struct prober *p, struct ray ray)
 {
-    int onset = GLANCE;
+    int onset = ray.glance;
     while (onset && is_noise(p, ray, onset))
         onset--;
     int least = p->program->free_count > 1 ? 12 : 1; /* on other lines, noise may set in later */
-    double share = onset >= least && onset < GLANCE ? share_beyond(p, ray, onset) : 1, end = coordinate(p, ray, onset);
+    double share = onset >= least && onset < ray.glance ? share_beyond(p, ray, onset) : 1,
+           end = coordinate(p, ray, onset);
     if (!(share < 0.01))
         return NAN;
     *ray.end = unknown_of(p->program, ray.axis)->integer ? round(end) : end;
@@ -167,13 +168,12 @@ static int follow(struct prober *p, struct ray ray, struct mcv_lost_tail *worst,
         return 0;
     if (!p->bounder && !(p->bounder = mcv_bounder_new(p->program, MCV_AT_BOX, MCV_WANT_FACTOR, err)))
         return -1;
-    double share = p->of_out ? NAN : cut_off_noise(p, ray);
+    double share = cut_off_noise(p, ray);
     if (isnan(share) && !isnan(cliff))
         share = share_beyond(p, ray, cliff);
     const struct mcv_unknown *unknown = unknown_of(p->program, ray.axis);
     if (share > worst->share)
-        *worst = (struct mcv_lost_tail){share, p->program->names[unknown->first + ray.axis - unknown->free_first],
-                                        p->of_out};
+        *worst = (struct mcv_lost_tail){share, p->program->names[unknown->first + ray.axis - unknown->free_first]};
     return 0;
 }
 
@@ -181,21 +181,22 @@ static int follow(struct prober *p, struct ray ray, struct mcv_lost_tail *worst,
 static void glance_at(const struct prober *p, const struct ray *rays, size_t count, bool faded[LANES])
 {
     for (size_t lane = 0; lane < count; lane++)
-        put(p, lane, rays[lane], GLANCE);
+        put(p, lane, rays[lane], rays[lane].glance);
     mcv_machine_run(p->machine, NULL);
     for (size_t lane = 0; lane < count; lane++) {
-        double mass = mass_at(p, lane, rays[lane], GLANCE);
-        faded[lane] = mass > -INFINITY && mass < p->base_size + NEGLIGIBLE;
+        double mass = mass_at(p, lane, rays[lane], rays[lane].glance);
+        faded[lane] = mass > -INFINITY && mass < p->base_size - 0.7 * rays[lane].glance;
     }
 }
 
-static size_t list_rays(const struct mcv_program *program, struct ray rays[2 * MOST_AXES])
+static size_t list_rays(const struct prober *p, struct ray rays[2 * MOST_AXES])
 {
     size_t count = 0;
-    for (size_t k = 0; program->free_count <= MOST_AXES && k < 2 * program->free_count; k++) {
-        double *end = &(k % 2 ? program->box_high : program->box_low)[k / 2];
-        if (isinf(*end) || (*end == 0 && !unknown_of(program, k / 2)->integer))
-            rays[count++] = (struct ray){k / 2, end};
+    for (size_t k = 0; k < 2 * p->program->free_count; k++) {
+        double *end = &(k % 2 ? p->program->box_high : p->program->box_low)[k / 2];
+        double horizon = isinf(*end) ? HORIZON : fmin(log(fabs(p->base[k / 2] / *end - 1) / DBL_EPSILON), HORIZON);
+        if (isinf(*end) || (horizon > NEAREST_HORIZON && !unknown_of(p->program, k / 2)->integer))
+            rays[count++] = (struct ray){k / 2, end, horizon, (int)fmin(horizon - 3, GLANCE)};
     }
     return count;
 }
@@ -204,10 +205,10 @@ static int probe_rays(struct prober *p, struct mcv_lost_tail *worst, struct mcv_
 {
     struct ray rays[2 * MOST_AXES];
     bool faded[LANES];
-    size_t count = list_rays(p->program, rays);
     choose_base(p);
     /* Far from the mass, the terms that decide a tail are lost in rounding. */
-    for (size_t k = 0; k < count && fabs(p->base_size) < 1e9 && worst->share < 0.5; k++) {
+    size_t count = fabs(p->base_size) < 1e9 ? list_rays(p, rays) : 0;
+    for (size_t k = 0; k < count && worst->share < 0.5; k++) {
         if (k % LANES == 0)
             glance_at(p, rays + k, MCV_MIN(count - k, LANES), faded);
         if (!faded[k % LANES] && follow(p, rays[k], worst, err))
@@ -216,18 +217,13 @@ static int probe_rays(struct prober *p, struct mcv_lost_tail *worst, struct mcv_
     return 0;
 }
 
-int mcv_tails_probe(struct mcv_program *program, bool with_outs, struct mcv_lost_tail *worst, struct mcv_error *err)
+int mcv_tails_probe(struct mcv_program *program, struct mcv_lost_tail *worst, struct mcv_error *err)
 {
     *worst = (struct mcv_lost_tail){0};
-    if (!list_rays(program, (struct ray[2 * MOST_AXES]){0}))
+    if (program->free_count > MOST_AXES)
         return 0;
-    with_outs &= program->out_count && !program->has_noise;
-    unsigned wants = MCV_WANT_FACTOR | (with_outs ? MCV_WANT_OUTS : 0);
-    struct prober p = {program, mcv_machine_new(program, MCV_AT_BOX, wants, LANES, err)};
+    struct prober p = {program, mcv_machine_new(program, MCV_AT_BOX, MCV_WANT_FACTOR, LANES, err)};
     int result = p.machine ? probe_rays(&p, worst, err) : -1;
-    p.of_out = true;
-    if (!result && with_outs)
-        result = probe_rays(&p, worst, err);
     mcv_bounder_free(p.bounder);
     mcv_machine_free(p.machine);
     return result;

@@ -37,12 +37,13 @@ void mcv_tally_clear(struct mcv_tally *tally)
 {
     *tally = (struct mcv_tally){-INFINITY, .out_count = tally->out_count, .outs = tally->outs};
     for (size_t k = 0; k < tally->out_count; k++)
-        tally->outs[k] = (struct mcv_out_tally){0, 0, INFINITY, -INFINITY};
+        tally->outs[k] = (struct mcv_out_tally){0, 0, 0, INFINITY, -INFINITY};
 }
 
 static void add_out(struct mcv_out_tally *into, struct mcv_out_tally from, double scale)
 {
     into->sum += from.sum * scale;
+    into->size += from.size * scale;
     into->squares += from.squares * scale;
     into->least = MCV_MIN(into->least, from.least);
     into->most = MCV_MAX(into->most, from.most);
@@ -61,6 +62,7 @@ static double add_weights(struct mcv_tally *into, const struct mcv_tally *from)
         into->squares *= shrink * shrink;
         for (size_t k = 0; k < into->out_count; k++) {
             into->outs[k].sum *= shrink;
+            into->outs[k].size *= shrink;
             into->outs[k].squares *= shrink;
         }
     }
@@ -83,12 +85,12 @@ void mcv_tally_add(struct mcv_tally *tally, const double *weights, double expone
                    size_t lanes)
 {
     const struct mcv_cubature_kernels *kernels = MCV_KERNELS(mcv_cubature_kernels);
-    double sums[4];
+    double sums[5];
     kernels->sums(weights, NULL, mcv_round_up(count, 8), sums);
-    double scale = add_weights(tally, &(struct mcv_tally){exponent, (double)count, sums[0], sums[1], sums[2], sums[3]});
+    double scale = add_weights(tally, &(struct mcv_tally){exponent, (double)count, sums[0], sums[1], sums[2], sums[4]});
     for (size_t k = 0; k < tally->out_count; k++) {
         kernels->sums(weights, outs + k * lanes, mcv_round_up(count, 8), sums);
-        add_out(&tally->outs[k], (struct mcv_out_tally){sums[0], sums[1], sums[2], sums[3]}, scale);
+        add_out(&tally->outs[k], (struct mcv_out_tally){sums[0], sums[1], sums[2], sums[3], sums[4]}, scale);
     }
 }
 
@@ -120,7 +122,7 @@ static double unseen_tail(const struct mcv_tally *tallies, size_t count, double 
 static struct mcv_estimate estimate_out(const struct mcv_tally *tallies, size_t count, const struct mcv_tally *all,
                                         size_t k)
 {
-    struct mcv_out_tally total = {0, 0, INFINITY, -INFINITY};
+    struct mcv_out_tally total = {0, 0, 0, INFINITY, -INFINITY};
     for (size_t i = 0; i < count; i++)
         add_out(&total, tallies[i].outs[k], mcv_scaled(1, tallies[i].exponent - all->exponent));
     if (total.least == total.most)
@@ -132,7 +134,7 @@ static struct mcv_estimate estimate_out(const struct mcv_tally *tallies, size_t 
     double size = sqrt(total.squares / all->size);
     if (!(size > 1e-140 && size < INFINITY)) /* the squares have left the range of doubles */
         size = fmax(fabs(mean), fmax(-total.least, total.most) / 16);
-    return (struct mcv_estimate){mean, error_of_total(spread, count) / fabs(all->sum), size};
+    return (struct mcv_estimate){mean, error_of_total(spread, count) / fabs(all->sum), size, total.size / all->size};
 }
 
 void mcv_tallies_estimate(const struct mcv_tally *tallies, size_t count, struct mcv_integral *result)

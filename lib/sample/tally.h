@@ -12,7 +12,7 @@ struct mcv_tally {
     double most;                      /* of |w| */
     size_t out_count;
     struct mcv_out_tally {
-        double sum, squares, least, most; /* of w * out, |w| * out^2, and out */
+        double sum, size, squares, least, most; /* of w * out, |w * out|, |w| * out^2, and out */
     } * outs;
 };
 
@@ -26,7 +26,8 @@ void mcv_tally_add(struct mcv_tally *tally, const double *weights, double expone
 
 struct mcv_estimate {
     double value, error;
-    double size; /* what the error is judged against if the value is near 0 */
+    double size;      /* what the error is judged against if the value is near 0: for an out, its root mean square */
+    double mean_size; /* of an out */
 };
 
 /* The integral is in units of 2^exponent. */

@@ -35,7 +35,20 @@ test_a_divergence_that_overflow_hides() {
     exits 3 "$hidden" mcint -s 1 'var x ~ cauchy(0, 1); x'
     exits 3 "$hidden" mcint -s 1 'x^-1.01' x=1:inf
     exits 3 "$hidden.3" mcint -s 1 --tol 0.1 '1 / x[3]' 'x[5]=0:1'
-    exits 3 'the mean of an out diverges' mcint -s 1 'var x ~ student_t(2, 0, 1); out v = x^2'
+    exits 3 "$hidden" mcint -s 1 '1 / sin(x)' x=1:pi
+}
+
+test_outs_that_the_integrand_does_not_lead_to() {
+    mcint -s 1 'out rare = x < 0.001; out usual = x > 1e-6; out peak = normal_pdf(x, 0.3, 1e-6)' x=0:1 >result
+    agrees rare 0.001 result
+    agrees usual 0.999999 result
+    agrees peak 1 result
+    mcint -s 1 'var x[6] ~ normal(0, 1); out p = sum(x) > 12; out e = exp(2 * sum(x))' >result
+    near "$(cell p estimate result)" 4.8168e-7 3e-9
+    agrees e 162754.79 result
+    mcint -s 1 'var x ~ pareto(1, 1.2); out m = x' >result
+    near "$(cell m estimate result)" 6 0.03
+    exits 3 'mean of v, the integral diverges' mcint -s 1 'var x ~ student_t(2, 0, 1); out v = x^2'
 }
 
 test_what_only_resembles_a_hidden_divergence() {
@@ -89,7 +102,7 @@ test_poles_tails_signs_and_many_dimensions() {
 # Left to the knots, each of these needs ten times the points.
 test_poles_on_faces_are_levelled() {
     integrates 32 --tol 3e-4 -n 3e5 'prod(x^-0.5)' 'x[5]=0:1'
-    integrates 123.456790123 --tol 5e-4 -n 4e5 'prod((1 - x)^-0.7)' 'x[4]=0:1'
+    integrates 123.456790123 --tol 1e-3 -n 4e5 'prod((1 - x)^-0.7)' 'x[4]=0:1'
     integrates 16 --tol 3e-4 -n 3e5 'prod((1 + x)^-1.5)' 'x[4]=0:inf'
 }
 

@@ -263,6 +263,7 @@ test_the_end_that_is_improper_is_named() {
     exits 3 'lower end of the range of x' mhsample -s 1 1 x=-inf:0
     exits 3 'upper end of the range of x' mhsample -s 1 '1 / abs(x)' x=-1:0
     exits 3 'upper end of the range of x' mhsample -s 1 '1 / (1 - x)' x=0:1
+    exits 3 'improper.* upper end' mhsample -s 1 'tan(x)' x=0:pi/2
     exits 3 'lower end of the range of x' mhsample -s 1 'exp(-x) / (x - 3)' x=3:inf
     sample '(1 - x)^-0.8' x=0:1
     moments x 0.8333 0.2513
