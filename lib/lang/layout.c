@@ -100,6 +100,16 @@ static void survey(struct mcv_model *model)
     free(order.nodes);
 }
 
+static bool has_jump(struct mcv_graph *g, struct mcv_node *root)
+{
+    struct mcv_schedule order = mcv_schedule(g, &root, 1, MCV_USES_UNKNOWN);
+    bool found = false;
+    for (size_t i = 0; i < order.count; i++)
+        found |= order.nodes[i]->uses && order.nodes[i]->operand_count && jumps_with(order.nodes[i], 0);
+    free(order.nodes);
+    return found;
+}
+
 void mcv_model_lay_out(struct mcv_model *model)
 {
     struct mcv_graph *g = model->graph;
@@ -118,6 +128,7 @@ void mcv_model_lay_out(struct mcv_model *model)
         model->outs = mcv_join(g, outs, NULL, model->report_count, 0);
         program->out_count = model->outs->length;
         program->has_noise = model->outs->uses & MCV_USES_NOISE;
+        program->outs_jump = has_jump(g, model->outs);
     }
     if (program->value_count + program->out_count > MCV_MAX_UNKNOWNS)
         mcv_graph_fail(g, MCV_BAD_USAGE, "the unknowns and outs are past the limit of %d elements", MCV_MAX_UNKNOWNS);

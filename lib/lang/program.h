@@ -64,6 +64,7 @@ struct mcv_program {
     double *box_low, *box_high;
     bool has_proposal;
     bool has_noise;   /* an out reads an _rng */
+    bool outs_jump;   /* an out has a comparison, floor or image in it */
     bool is_model;    /* it has a prior, an observation or `logp +=` */
     bool has_density; /* it has a bare formula, `logp +=`, or `~` outside `var` */
 

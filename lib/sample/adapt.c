@@ -40,16 +40,16 @@ static void temper(struct sample *s, double power)
     const struct mcv_cubature_kernels *kernels = MCV_KERNELS(mcv_cubature_kernels);
     const double *log_weights = s->adapter->record.log_weights + s->first;
     size_t padded = mcv_round_up(s->count, 8);
-    double *ones = s->spare + s->adapter->record.capacity, sums[4];
+    double *ones = s->spare + s->adapter->record.capacity;
     for (size_t k = 0; k < padded; k++) {
         s->weights[k] = ones[k] = 1;
         s->spare[k] = k < s->count ? power * log_weights[k] : -INFINITY;
     }
     double exponent = kernels->weigh(s->weights, ones, s->spare, padded);
-    kernels->sums(s->weights, NULL, padded, sums);
-    s->total = sums[0];
-    s->effective = sums[0] > 0 ? sums[0] * sums[0] / sums[2] : 0;
-    s->log_total = log(sums[0]) + exponent * M_LN2;
+    struct mcv_weighted_sums sums = kernels->sums(s->weights, NULL, padded);
+    s->total = sums.sum;
+    s->effective = sums.sum > 0 ? sums.sum * sums.sum / sums.squares : 0;
+    s->log_total = log(sums.sum) + exponent * M_LN2;
 }
 
 static void refit_knots(const struct sample *s, struct mcv_patch *patch, size_t size)

@@ -192,26 +192,24 @@ static double weigh(double *weights, const double *factors, double *logs, size_t
     return exponent + extra;
 }
 
-static void sums(const double *weights, const double *values, size_t count, double result[5])
+static struct mcv_weighted_sums sums(const double *weights, const double *values, size_t count)
 {
-    mcv_vd total = {0}, size = {0}, squares = {0}, least = mcv_vd_all(INFINITY), most = -least;
+    mcv_vd total = {0}, size = {0}, squares = {0}, heaviest = {0}, least = mcv_vd_all(INFINITY), most = -least;
     for (size_t i = 0; i < count; i += MCV_DOUBLES) {
-        mcv_vd w = mcv_vd_load(weights + i), term = w, v = mcv_vd_abs(w);
+        mcv_vd w = mcv_vd_load(weights + i), term = w, v = w;
         if (values) {
             v = mcv_vd_select(w != 0.0, mcv_vd_load(values + i), mcv_vd_all(0));
             least = mcv_vd_select(w != 0.0, mcv_vd_min(v, least), least);
+            most = mcv_vd_select(w != 0.0, mcv_vd_max(v, most), most);
             term *= v;
         }
-        most = mcv_vd_select(w != 0.0, mcv_vd_max(v, most), most);
+        heaviest = mcv_vd_max(mcv_vd_abs(term), heaviest);
         total += term;
         size += mcv_vd_abs(term);
         squares += mcv_vd_abs(term * v);
     }
-    result[0] = mcv_vd_sum(total);
-    result[1] = mcv_vd_sum(size);
-    result[2] = mcv_vd_sum(squares);
-    result[3] = -largest(-least);
-    result[4] = values ? largest(most) : fmax(largest(most), 0);
+    return (struct mcv_weighted_sums){mcv_vd_sum(total), mcv_vd_sum(size), mcv_vd_sum(squares),
+                                      -largest(-least),  largest(most),    largest(heaviest)};
 }
 
 const struct mcv_cubature_kernels MCV_KERNELS_NAME(mcv_cubature_kernels) = {

@@ -15,6 +15,13 @@ struct mcv_axis {
     double *knots; /* the last is there twice, for a u that rounds up to 1 */
 };
 
+/* Over the points whose weight w is not 0, and their values v. */
+struct mcv_weighted_sums {
+    double sum, size, squares; /* of w * v, |w * v| and |w| * v^2 */
+    double least, most;        /* of v */
+    double heaviest;           /* the greatest |w * v| */
+};
+
 struct mcv_cubature_kernels {
     /* Fractions of 2^64, each first changed by exclusive or with `mask`, as numbers strictly between 0 and 1. */
     void (*unit)(const uint64_t *digits, uint64_t mask, double *u, size_t count);
@@ -37,9 +44,8 @@ struct mcv_cubature_kernels {
     /* Turns `weights` into weights * factors * exp(logs) / 2^result, of which the largest is near 1. The result is -inf
      * if all are 0. Changes `logs`. */
     double (*weigh)(double *weights, const double *factors, double *logs, size_t count);
-    /* Of w * v, |w * v| and |w| * v^2 where w is not 0, and the least and greatest such v. With no values, of w, |w|
-     * and w^2, and last the greatest |w|. */
-    void (*sums)(const double *weights, const double *values, size_t count, double result[5]);
+    /* With no values, v is 1 but `squares` is the sum of w^2. */
+    struct mcv_weighted_sums (*sums)(const double *weights, const double *values, size_t count);
 };
 
 MCV_KERNELS_DECLARE(struct mcv_cubature_kernels, mcv_cubature_kernels);

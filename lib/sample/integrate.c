@@ -32,6 +32,8 @@ double mcv_quadrature_excess(const struct mcv_quadrature *q, size_t *which)
     if (which)
         *which = 0;
     for (size_t k = 0; k < q->sweep->program->out_count; k++) {
+        if (r->outs[k].ragged && mcv_outs_get_integrals(q))
+            continue;
         double excess = excess_of(r->outs[k], r->outs[k].size, tolerance, absolute);
         if (excess > worst && which)
             *which = k + 1;
@@ -87,6 +89,9 @@ int mcv_quadrature_extend(struct mcv_quadrature *q, uint64_t most, struct mcv_er
         pass->first += pass->count;
         mcv_tallies_estimate(pass->tallies, pass->replicates, q->result);
         add_lost_mass(q);
+        /* Evenly spread points may all miss a jump by the same count, so that the replicates agree too well. */
+        for (size_t k = 0; q->sweep->program->outs_jump && k < q->sweep->program->out_count; k++)
+            q->result->outs[k].error = hypot(q->result->outs[k].error, q->result->outs[k].step);
     }
     return 0;
 }
@@ -269,9 +274,7 @@ int mcv_integrate(struct mcv_job *job, struct mcv_program *program, const struct
     if ((q.pass.tallies = mcv_tallies_new(replicates, program->out_count, err)) && mcv_cover_add(&cover, err) &&
         !run_method(&q, &cover, err)) {
         result->evaluations = q.sweep->evaluations;
-        status = judge(&q, err);
-        if (!status && settings->method == MCV_INTEGRATE_AUTO)
-            status = mcv_integrate_outs(&q, err);
+        status = judge(&q, err) ? -1 : mcv_integrate_outs(&q, err);
     }
     free(q.pass.tallies);
     mcv_pool_release(&cover.pool);

@@ -1,17 +1,29 @@
-/* Points follow the integrand, and so miss an out whose mean lies in a rare event or a long tail. Such an out gets an
- * integral of its own. */
+/* Points follow the integrand, and so miss an out whose mean lies in a rare event, a long tail or a pole. Such an out
+ * gets an integral of its own. */
 #include <math.h>
 #include <stdlib.h>
 
 #include "sample/quadrature.h"
 
-/* An out is ragged if its root mean square is this many times its mean size. Its own integral may then be as many
- * times less exact. */
-static const double ragged = 5;
+/* Such an integral may be this many times less exact than the program's. */
+static const double leeway = 2;
+
+/* Together they may take a quarter of the cap. */
+static uint64_t allowance(const struct mcv_quadrature *q)
+{
+    return MCV_MIN(mcv_quadrature_left(q), q->settings.cap / 4);
+}
+
+bool mcv_outs_get_integrals(const struct mcv_quadrature *q)
+{
+    const struct mcv_program *program = q->sweep->program;
+    return q->settings.method == MCV_INTEGRATE_AUTO && !q->exact && !program->has_noise && !program->has_proposal &&
+           allowance(q) >= 8 * MCV_LEAST_POINTS * program->out_count;
+}
 
 static bool deserves_integral(const struct mcv_estimate *out)
 {
-    return out->error == 0 || out->size > ragged * out->mean_size;
+    return out->error == 0 || out->ragged;
 }
 
 /* `whole` is the program's integral, and `own` that of the integrand times (out - centre). */
@@ -47,7 +59,7 @@ static int refine(const struct mcv_quadrature *q, size_t k, struct mcv_integrati
     double allowed =
         out->error == 0 ? INFINITY : fmax(q->settings.tolerance * out->size, q->settings.absolute_tolerance);
     *out = ratio(&own, q->result, centre);
-    if (!failed || out->error < fmax(allowed, 0.1 * out->size))
+    if (!failed || out->error < allowed)
         return 0;
     return mcv_fail(err, MCV_UNTRUSTED, "for the mean of %s, %s", program->names[program->value_count + k],
                     fault.message);
@@ -60,15 +72,13 @@ int mcv_integrate_outs(const struct mcv_quadrature *q, struct mcv_error *err)
     size_t wanted = 0;
     for (size_t k = 0; k < program->out_count; k++)
         wanted += deserves_integral(&r->outs[k]);
-    if (!wanted || q->exact || program->has_noise || program->has_proposal)
+    if (!wanted || !mcv_outs_get_integrals(q))
         return 0;
-    /* Together they may take a quarter of the cap. mcv_integrate deals the settings among the shards once more. */
-    int shards = q->sweep->job->shards;
-    uint64_t cap = MCV_MIN(mcv_quadrature_left(q), q->settings.cap / 4) / wanted;
+    int shards = q->sweep->job->shards; /* mcv_integrate deals the settings among them once more */
     double absolute = q->settings.absolute_tolerance * fabs(mcv_integral_plain(r).value);
-    struct mcv_integration settings = {MCV_INTEGRATE_AUTO, ragged * q->settings.tolerance / sqrt(shards),
-                                       absolute / sqrt(shards), cap * shards};
-    for (size_t k = 0; k < program->out_count && cap >= MCV_LEAST_POINTS; k++)
+    struct mcv_integration settings = {MCV_INTEGRATE_AUTO, leeway * q->settings.tolerance / sqrt(shards),
+                                       absolute / sqrt(shards), allowance(q) / wanted * shards};
+    for (size_t k = 0; k < program->out_count; k++)
         if (deserves_integral(&r->outs[k]) && refine(q, k, settings, err))
             return -1;
     return 0;

@@ -49,5 +49,6 @@ int mcv_integrate_vegas(struct mcv_quadrature *q, struct mcv_cover *cover, struc
 int mcv_integrate_auto(struct mcv_quadrature *q, struct mcv_cover *cover, struct mcv_error *err) MCV_MUST_USE;
 /* Returns 1 if it has integrated, 0 if the bounds are too loose for it, or -1. */
 int mcv_integrate_stratified(struct mcv_quadrature *q, struct mcv_error *err) MCV_MUST_USE;
-/* After the integral: improves the means of outs that its points do not suit. */
+/* Whether outs that the points do not suit are left to mcv_integrate_outs, which follows the integral. */
+bool mcv_outs_get_integrals(const struct mcv_quadrature *q);
 int mcv_integrate_outs(const struct mcv_quadrature *q, struct mcv_error *err) MCV_MUST_USE;

@@ -3,8 +3,6 @@
 #include <float.h>
 #include <math.h>
 
-#include "sample/cubature_kernel.h"
-
 double mcv_scaled(double value, double exponent)
 {
     return ldexp(value, (int)fmin(fmax(exponent, -5000), 5000));
@@ -27,7 +25,7 @@ struct mcv_tally *mcv_tallies_new(size_t count, size_t out_count, struct mcv_err
     struct mcv_tally *tallies = mcv_alloc(count, sizeof *tallies + out_count * sizeof *tallies->outs, err);
     for (size_t i = 0; tallies && i < count; i++) {
         tallies[i].out_count = out_count;
-        tallies[i].outs = (struct mcv_out_tally *)(tallies + count) + i * out_count;
+        tallies[i].outs = (struct mcv_weighted_sums *)(tallies + count) + i * out_count;
         mcv_tally_clear(&tallies[i]);
     }
     return tallies;
@@ -37,14 +35,15 @@ void mcv_tally_clear(struct mcv_tally *tally)
 {
     *tally = (struct mcv_tally){-INFINITY, .out_count = tally->out_count, .outs = tally->outs};
     for (size_t k = 0; k < tally->out_count; k++)
-        tally->outs[k] = (struct mcv_out_tally){0, 0, 0, INFINITY, -INFINITY};
+        tally->outs[k] = (struct mcv_weighted_sums){0, 0, 0, INFINITY, -INFINITY};
 }
 
-static void add_out(struct mcv_out_tally *into, struct mcv_out_tally from, double scale)
+static void add_out(struct mcv_weighted_sums *into, struct mcv_weighted_sums from, double scale)
 {
     into->sum += from.sum * scale;
     into->size += from.size * scale;
     into->squares += from.squares * scale;
+    into->heaviest = MCV_MAX(into->heaviest, from.heaviest * scale);
     into->least = MCV_MIN(into->least, from.least);
     into->most = MCV_MAX(into->most, from.most);
 }
@@ -63,6 +62,7 @@ static double add_weights(struct mcv_tally *into, const struct mcv_tally *from)
         for (size_t k = 0; k < into->out_count; k++) {
             into->outs[k].sum *= shrink;
             into->outs[k].size *= shrink;
+            into->outs[k].heaviest *= shrink;
             into->outs[k].squares *= shrink;
         }
     }
@@ -85,13 +85,11 @@ void mcv_tally_add(struct mcv_tally *tally, const double *weights, double expone
                    size_t lanes)
 {
     const struct mcv_cubature_kernels *kernels = MCV_KERNELS(mcv_cubature_kernels);
-    double sums[5];
-    kernels->sums(weights, NULL, mcv_round_up(count, 8), sums);
-    double scale = add_weights(tally, &(struct mcv_tally){exponent, (double)count, sums[0], sums[1], sums[2], sums[4]});
-    for (size_t k = 0; k < tally->out_count; k++) {
-        kernels->sums(weights, outs + k * lanes, mcv_round_up(count, 8), sums);
-        add_out(&tally->outs[k], (struct mcv_out_tally){sums[0], sums[1], sums[2], sums[3], sums[4]}, scale);
-    }
+    struct mcv_weighted_sums sums = kernels->sums(weights, NULL, mcv_round_up(count, 8));
+    double scale = add_weights(
+        tally, &(struct mcv_tally){exponent, (double)count, sums.sum, sums.size, sums.squares, sums.heaviest});
+    for (size_t k = 0; k < tally->out_count; k++)
+        add_out(&tally->outs[k], kernels->sums(weights, outs + k * lanes, mcv_round_up(count, 8)), scale);
 }
 
 /* Of a total of `count` terms with this sum of squared deviations. It is the sd of Student's t, since the spread is
@@ -122,7 +120,7 @@ static double unseen_tail(const struct mcv_tally *tallies, size_t count, double 
 static struct mcv_estimate estimate_out(const struct mcv_tally *tallies, size_t count, const struct mcv_tally *all,
                                         size_t k)
 {
-    struct mcv_out_tally total = {0, 0, 0, INFINITY, -INFINITY};
+    struct mcv_weighted_sums total = {0, 0, 0, INFINITY, -INFINITY};
     for (size_t i = 0; i < count; i++)
         add_out(&total, tallies[i].outs[k], mcv_scaled(1, tallies[i].exponent - all->exponent));
     if (total.least == total.most)
@@ -134,7 +132,10 @@ static struct mcv_estimate estimate_out(const struct mcv_tally *tallies, size_t 
     double size = sqrt(total.squares / all->size);
     if (!(size > 1e-140 && size < INFINITY)) /* the squares have left the range of doubles */
         size = fmax(fabs(mean), fmax(-total.least, total.most) / 16);
-    return (struct mcv_estimate){mean, error_of_total(spread, count) / fabs(all->sum), size, total.size / all->size};
+    double step = fmin(total.heaviest, all->most * (total.most - total.least)) / fabs(all->sum);
+    double mean_size = total.size / all->size;
+    return (struct mcv_estimate){mean, error_of_total(spread, count) / fabs(all->sum), size, step,
+                                 .ragged = size > 5 * mean_size || total.heaviest > 30 * all->most * mean_size};
 }
 
 void mcv_tallies_estimate(const struct mcv_tally *tallies, size_t count, struct mcv_integral *result)

@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #include "base/memory.h"
+#include "sample/cubature_kernel.h"
 
 /* Sums are in units of 2^exponent. */
 struct mcv_tally {
@@ -11,9 +12,7 @@ struct mcv_tally {
     double count, sum, size, squares; /* of 1, w, |w| and w^2 */
     double most;                      /* of |w| */
     size_t out_count;
-    struct mcv_out_tally {
-        double sum, size, squares, least, most; /* of w * out, |w * out|, |w| * out^2, and out */
-    } * outs;
+    struct mcv_weighted_sums *outs;
 };
 
 /* One block, to be released with free(). */
@@ -26,8 +25,9 @@ void mcv_tally_add(struct mcv_tally *tally, const double *weights, double expone
 
 struct mcv_estimate {
     double value, error;
-    double size;      /* what the error is judged against if the value is near 0: for an out, its root mean square */
-    double mean_size; /* of an out */
+    double size; /* what the error is judged against if the value is near 0: for an out, its root mean square */
+    double step; /* the most that one point moves an out */
+    bool ragged; /* an out's mean lies in a rare event, a long tail or a pole */
 };
 
 /* The integral is in units of 2^exponent. */

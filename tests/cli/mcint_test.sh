@@ -51,6 +51,14 @@ test_outs_that_the_integrand_does_not_lead_to() {
     exits 3 'mean of v, the integral diverges' mcint -s 1 'var x ~ student_t(2, 0, 1); out v = x^2'
 }
 
+test_the_errors_of_outs_with_a_jump_or_a_pole_are_honest() {
+    seq 30 | sed 1ic >seeds
+    mcint -s 1 -j 1 --each seeds 'var x ~ normal(0, 1); out p = x > 1.6 + 0 * c' >result
+    holds "$(awk '$2 == "p" { print ($3 - 0.0547992917) ^ 2 < 4 * $4 ^ 2 }' result | mean) > 0.85"
+    mcint -s 1 -j 1 --tol 2e-3 --each seeds 'out r = x^-0.5 + 0 * c' x=0:1 >result
+    holds "$(awk '$2 == "r" { print ($3 - 2) ^ 2 < 4 * $4 ^ 2 }' result | mean) > 0.8"
+}
+
 test_what_only_resembles_a_hidden_divergence() {
     integrates 50 'x^-1.02' x=1:inf
     integrates 46.0517 '(x < 1e20) / x' x=1:inf
