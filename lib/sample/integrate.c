@@ -79,6 +79,27 @@ static void add_lost_mass(const struct mcv_quadrature *q)
     q->result->integral.error += lost > mcv_quadrature_most_lost(q) ? INFINITY : lost * q->result->integral.size;
 }
 
+static bool has_jump(const struct mcv_program *program)
+{
+    for (size_t k = 0; k < program->unknown_count; k++)
+        if (program->unknowns[k].jumps)
+            return true;
+    return false;
+}
+
+/* The replicates agree too well if none has hit a peak yet, or if their even points all miss a jump by the same count.
+ * The error is then at least what one point would add. Strata close in on the integrand's own jumps. */
+static void add_unseen_points(const struct mcv_quadrature *q)
+{
+    const struct mcv_program *program = q->sweep->program;
+    struct mcv_integral *r = q->result;
+    double peak = exp(q->log_peak_weight - r->exponent * M_LN2);
+    double weight = peak > 2 * r->heaviest ? peak : !q->pass.strata && has_jump(program) ? r->heaviest : 0;
+    r->integral.error = hypot(r->integral.error, weight / r->points);
+    for (size_t k = 0; program->outs_jump && k < program->out_count; k++)
+        r->outs[k].error = hypot(r->outs[k].error, r->outs[k].step);
+}
+
 int mcv_quadrature_extend(struct mcv_quadrature *q, uint64_t most, struct mcv_error *err)
 {
     struct mcv_pass *pass = &q->pass;
@@ -89,9 +110,7 @@ int mcv_quadrature_extend(struct mcv_quadrature *q, uint64_t most, struct mcv_er
         pass->first += pass->count;
         mcv_tallies_estimate(pass->tallies, pass->replicates, q->result);
         add_lost_mass(q);
-        /* Evenly spread points may all miss a jump by the same count, so that the replicates agree too well. */
-        for (size_t k = 0; q->sweep->program->outs_jump && k < q->sweep->program->out_count; k++)
-            q->result->outs[k].error = hypot(q->result->outs[k].error, q->result->outs[k].step);
+        add_unseen_points(q);
     }
     return 0;
 }
@@ -258,7 +277,7 @@ static int run_method(struct mcv_quadrature *q, struct mcv_cover *cover, struct 
 int mcv_integrate(struct mcv_job *job, struct mcv_program *program, const struct mcv_integration *settings,
                   struct mcv_integral *result, struct mcv_error *err)
 {
-    struct mcv_quadrature q = {NULL, *settings, result, .default_cap = !settings->cap};
+    struct mcv_quadrature q = {NULL, *settings, result, .default_cap = !settings->cap, .log_peak_weight = -INFINITY};
     if ((settings->method == MCV_INTEGRATE_AUTO && mcv_tails_probe(program, &q.tail, err)) ||
         !(q.sweep = mcv_sweep_new(job, program, err)))
         return -1;

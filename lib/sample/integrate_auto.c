@@ -70,9 +70,21 @@ static int try_refit(struct planner *p, enum mcv_refit refit, double margin, str
     return settle(p, &p->other, MCV_REFIT_KNOTS, 5, err) || compete(p, margin, err) ? -1 : 0;
 }
 
+/* Whether points from the cover would seldom reach one of the peaks: 1, 0, or -1. The error will allow for it. */
+static int misses_peak(struct planner *p, const struct mcv_cover *peaks, const struct mcv_cover *cover, double log_size,
+                       struct mcv_error *err)
+{
+    double log_weight;
+    if (mcv_peaks_heaviest(peaks, cover, &log_weight, err))
+        return -1;
+    /* A heavier point than this is on a pole, which holds no mass to speak of. */
+    p->q->log_peak_weight = log_weight < log_size + log(1000) ? log_weight : -INFINITY;
+    return peaks->count && !(log_weight < log_size + log(100));
+}
+
 static int use_peaks(struct planner *p, const struct mcv_cover *peaks, bool too_many, struct mcv_error *err)
 {
-    int missed = mcv_peaks_missed(peaks, p->best, p->trial.log_size, err);
+    int missed = misses_peak(p, peaks, p->best, p->trial.log_size, err);
     if (missed < 0)
         return -1;
     if (too_many && missed) {
@@ -100,7 +112,7 @@ static int try_round(struct planner *p, const struct mcv_cover *peaks, struct mc
         return 0;
     if (adapt(p, round, MCV_REFIT_NOTHING, &trial, err))
         return -1;
-    int missed = mcv_peaks_missed(peaks, round, trial.log_size, err);
+    int missed = misses_peak(p, peaks, round, trial.log_size, err);
     if (missed || trial.unevenness > 4 * sqrt((double)round->region.size)) {
         round->count = 0;
         return missed < 0 ? -1 : 0;
@@ -135,10 +147,10 @@ static int choose_cover(struct planner *p, struct mcv_cover *peaks, struct mcv_c
         return done;
     if (try_refit(p, MCV_REFIT_KNOTS, 0.4, err) || use_peaks(p, peaks, too_many, err))
         return -1;
-    return round->count && (mcv_cover_copy(&p->other, round, err) || settle(p, &p->other, MCV_REFIT_KNOTS, 4, err) ||
-                            compete(p, 0.25, err))
-               ? -1
-               : 0;
+    if (round->count && (mcv_cover_copy(&p->other, round, err) || settle(p, &p->other, MCV_REFIT_KNOTS, 4, err) ||
+                         compete(p, 0.25, err)))
+        return -1;
+    return misses_peak(p, peaks, p->best, p->trial.log_size, err) < 0 ? -1 : 0;
 }
 
 static bool worth_refitting(const struct planner *p)

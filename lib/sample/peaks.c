@@ -194,8 +194,8 @@ int mcv_peaks_find(struct mcv_adapter *adapter, double log_size, uint64_t budget
     return result;
 }
 
-int mcv_peaks_missed(const struct mcv_cover *found, const struct mcv_cover *cover, double log_size,
-                     struct mcv_error *err)
+int mcv_peaks_heaviest(const struct mcv_cover *found, const struct mcv_cover *cover, double *log_weight,
+                       struct mcv_error *err)
 {
     size_t size = found->region.size;
     struct mcv_block block;
@@ -204,16 +204,16 @@ int mcv_peaks_missed(const struct mcv_cover *found, const struct mcv_cover *cove
         free(x);
         return -1;
     }
-    bool missed = false;
+    *log_weight = -INFINITY;
     for (const struct mcv_patch *peak = found->patches; peak < found->patches + found->count; peak++) {
         for (size_t i = 0; i < size; i++)
             x[i] = centre_of(peak, i);
         double height = peak->log_mass + log_density_at(&block, &found->region, x, peak), log_density = -INFINITY;
         for (const struct mcv_patch *patch = cover->patches; patch < cover->patches + cover->count; patch++)
             log_density = fmax(log_density, log_density_at(&block, &found->region, x, patch) - patch->halvings * M_LN2);
-        missed |= !(height - log_density < log_size + log(100));
+        *log_weight = isnan(height - log_density) ? INFINITY : fmax(*log_weight, height - log_density);
     }
     free(block.x);
     free(x);
-    return missed;
+    return 0;
 }

@@ -8,6 +8,6 @@
 int mcv_peaks_find(struct mcv_adapter *adapter, double log_size, uint64_t budget, struct mcv_cover *found,
                    struct mcv_cover *round, struct mcv_error *err) MCV_MUST_USE;
 
-/* Whether points from `cover` would seldom reach one of the peaks: 1, 0, or -1. */
-int mcv_peaks_missed(const struct mcv_cover *found, const struct mcv_cover *cover, double log_size,
-                     struct mcv_error *err) MCV_MUST_USE;
+/* Gives the logarithm of the greatest weight that a point from `cover` would have on one of the peaks. */
+int mcv_peaks_heaviest(const struct mcv_cover *found, const struct mcv_cover *cover, double *log_weight,
+                       struct mcv_error *err) MCV_MUST_USE;

@@ -15,7 +15,8 @@ struct mcv_quadrature {
     bool exact;        /* every point has been summed */
     const char *doubt; /* why the result is not to be trusted, whatever its error */
     struct mcv_lost_tail tail;
-    double uncovered; /* the share that the strata leave out */
+    double log_peak_weight; /* of a point on the worst known peak */
+    double uncovered;       /* the share that the strata leave out */
 };
 
 static inline uint64_t mcv_quadrature_left(const struct mcv_quadrature *q)

@@ -152,6 +152,8 @@ void mcv_tallies_estimate(const struct mcv_tally *tallies, size_t count, struct 
     double error = hypot(error_of_total(spread, count), unseen_tail(tallies, count, all.exponent));
     double rounding = all.size * DBL_EPSILON * (4 + fabs(all.exponent));
     result->exponent = all.exponent;
+    result->points = all.count;
+    result->heaviest = all.most;
     result->integral = (struct mcv_estimate){mean, fmax(error, rounding) / all.count, all.size / all.count};
     result->effective_points = all.size > 0 ? all.size * all.size / all.squares : 0;
     for (size_t k = 0; result->outs && k < tallies->out_count; k++)

@@ -35,7 +35,8 @@ struct mcv_integral {
     double exponent;
     struct mcv_estimate integral;
     struct mcv_estimate *outs; /* the caller's, with room for each */
-    double effective_points;
+    double effective_points, points;
+    double heaviest; /* the greatest weight */
     uint64_t evaluations;
 };
 

@@ -64,13 +64,23 @@ static double height_on_line(void *context, const double *z, double *gradient)
     return height > -INFINITY ? height + log_jacobian : height;
 }
 
+/* The Jacobian would pull a climb off a level ledge beside an edge, so that stays where it is. */
 double mcv_terrain_climb(struct mcv_terrain *t)
 {
     for (size_t i = 0; i < t->region->size; i++)
-        t->z[i] = to_line(t->region, i, t->x[i]);
-    if (height_on_line(t, t->z, t->gradient) > -INFINITY)
+        t->start[i] = t->z[i] = to_line(t->region, i, t->x[i]);
+    double first = height_on_line(t, t->z, t->gradient), steepness = 0;
+    for (size_t i = 0; i < t->region->size; i++) {
+        first -= log(fabs(t->sd[i]));
+        steepness += fabs(t->machine->gradient[i] * t->sd[i]);
+    }
+    if (first > -INFINITY)
         mcv_ascend(&t->ascent, t->z, t->gradient, 1e-5, 60 + 20 * t->region->size);
     move_to(t, t->z, t->gradient);
+    double height = mcv_terrain_height(t, t->x);
+    if (!(steepness < 0.1 && height < first - 1.5))
+        return height;
+    move_to(t, t->start, t->gradient);
     return mcv_terrain_height(t, t->x);
 }
 
@@ -179,7 +189,7 @@ bool mcv_terrain_fits_round(struct mcv_terrain *t, struct mcv_patch *patch)
 int mcv_terrain_init(struct mcv_terrain *t, struct mcv_sweep *sweep, struct mcv_error *err)
 {
     size_t size = sweep->region.size, padded = mcv_round_up(size, 8), turned = size <= MCV_MAX_TURNED ? size : 0;
-    double *memory = mcv_alloc((MCV_ASCENT_VECTORS + 4) * padded + turned * turned, sizeof *memory, err);
+    double *memory = mcv_alloc((MCV_ASCENT_VECTORS + 5) * padded + turned * turned, sizeof *memory, err);
     *t = (struct mcv_terrain){sweep, &sweep->region, .err = err, .ascent = {size, height_on_line, NULL, t, memory}};
     if (!memory)
         return -1;
@@ -187,7 +197,8 @@ int mcv_terrain_init(struct mcv_terrain *t, struct mcv_sweep *sweep, struct mcv_
     t->z = t->x + padded;
     t->gradient = t->z + padded;
     t->sd = t->gradient + padded;
-    t->shape = t->sd + padded;
+    t->start = t->sd + padded;
+    t->shape = t->start + padded;
     t->machine = mcv_machine_new(sweep->program, MCV_AT_BOX, MCV_WANT_FACTOR | MCV_WANT_GRADIENT, 1, err);
     return t->machine ? 0 : -1;
 }

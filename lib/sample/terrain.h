@@ -11,8 +11,8 @@ struct mcv_terrain {
     bool failed; /* a domain error is in `err`, and every height since is -inf */
     bool walled; /* the point last measured is cut off by a region where the integrand is zero */
     struct mcv_ascent ascent;
-    double *x, *sd, *shape; /* the current point, and what was measured there */
-    double *z, *gradient;   /* scratch */
+    double *x, *sd, *shape;       /* the current point, and what was measured there */
+    double *z, *start, *gradient; /* scratch */
 };
 
 /* Release the terrain even after a failure. */

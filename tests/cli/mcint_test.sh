@@ -59,6 +59,13 @@ test_the_errors_of_outs_with_a_jump_or_a_pole_are_honest() {
     holds "$(awk '$2 == "r" { print ($3 - 2) ^ 2 < 4 * $4 ^ 2 }' result | mean) > 0.8"
 }
 
+test_steps_that_even_points_miss_alike() {
+    for seed in 1 2 3; do
+        integrates 0.501 -s $seed --method qmc 'x < 0.501' x=0:1
+        integrates 1.01 -s $seed '1 + 100 * (x[1] < 1e-4)' 'x[4]=0:1'
+    done
+}
+
 test_what_only_resembles_a_hidden_divergence() {
     integrates 50 'x^-1.02' x=1:inf
     integrates 46.0517 '(x < 1e20) / x' x=1:inf
