@@ -107,13 +107,15 @@ static double find_cliff(const struct prober *p, struct ray ray)
         inside += (last + 1) * step;
         outside = inside + step;
     }
-    return inside > 1 && measure(p, ray, outside, 0, masses) ? inside : NAN;
+    /* Beside a wall, some harmless term may be out of range on both sides. Far out, one always is. */
+    bool harmless = inside < GLANCE && measure(p, ray, inside - 0.01, 0, masses);
+    return inside > 1 && !harmless && measure(p, ray, outside, 0, masses) ? inside : NAN;
 }
 
 /* The tail is taken to have, all along, the power that it has shortly before the cliff. */
 static double share_beyond(const struct prober *p, struct ray ray, double cliff)
 {
-    double step = cliff / 64, masses[LANES];
+    double step = ray.horizon < HORIZON ? fmin(cliff / 64, 0.5) : cliff / 64, masses[LANES];
     measure(p, ray, cliff - 2 * LANES * step, step, masses);
     double decay = (masses[0] - masses[LANES - 1]) / ((LANES - 1) * step);
     if (!(decay > 0))

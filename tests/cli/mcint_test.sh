@@ -67,6 +67,8 @@ test_steps_that_even_points_miss_alike() {
 }
 
 test_what_only_resembles_a_hidden_divergence() {
+    integrates 1 '1 / x^2' x=1:1e120
+    integrates 20.0314159265 'x < 20 ? 1 + 1 / cosh(50 * x) : 0' x=0:inf
     integrates 50 'x^-1.02' x=1:inf
     integrates 46.0517 '(x < 1e20) / x' x=1:inf
     integrates 0.00314159 '1 / cosh((x - 200) * 1e3)' x=0:inf
