@@ -34,9 +34,9 @@ static bool cutting_pays(const struct mcv_quadrature *q, const struct mcv_partit
 }
 
 /* Boxes close in on such a pole too slowly, and samples do better. Mass in slivers shows another, that diverges. */
-static bool has_pole_along_curve(const struct mcv_partition *p, double log_size)
+static bool has_pole_along_curve(const struct mcv_partition *p, double log_most_lost)
 {
-    return p->wide_poles > MOST_POINT_POLES && p->log_slivers < log_size + log(1e-6);
+    return p->wide_poles > MOST_POINT_POLES && p->log_slivers < log_most_lost;
 }
 
 /* Returns as mcv_integrate_stratified. */
@@ -66,7 +66,8 @@ static int refine_and_sample(struct mcv_quadrature *q, struct mcv_partition *p, 
         mcv_note(q->sweep->job, MCV_NOTE_DETAIL,
                  "%zu boxes: their bounds are %.2g times the integral, and leave out %.1g of it", strata->count,
                  exp(p->log_upper - log_size), uncovered);
-        if (uncovered > mcv_quadrature_most_lost(q) && cuts > 4 * FIRST_CUTS && has_pole_along_curve(p, log_size))
+        if (uncovered > mcv_quadrature_most_lost(q) && cuts > 4 * FIRST_CUTS &&
+            has_pole_along_curve(p, log_size + log(mcv_quadrature_most_lost(q))))
             return 0;
         if (!tight || (!last && (uncovered > allowed || cutting_pays(q, p, cuts))))
             continue;

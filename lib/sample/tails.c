@@ -118,14 +118,16 @@ static double share_beyond(const struct prober *p, struct ray ray, double cliff)
     double step = ray.horizon < HORIZON ? fmin(cliff / 64, 0.5) : cliff / 64, masses[LANES];
     measure(p, ray, cliff - 2 * LANES * step, step, masses);
     double decay = (masses[0] - masses[LANES - 1]) / ((LANES - 1) * step);
+    if (masses[LANES - 1] < p->base_size + NEGLIGIBLE)
+        return 0;
     if (!(decay > 0))
         return 1;
     double log_lost = masses[LANES - 1] - decay * (LANES + 1) * step - log(decay);
     return exp(log_lost - fmax(log_lost + decay * cliff, p->base_size));
 }
 
-/* Whether rounding up and rounding down disagree there by a factor of two. */
-static bool is_noise(const struct prober *p, struct ray ray, double place)
+/* Bounds on the size there, whichever way the arithmetic rounds. */
+static struct mcv_interval rounded_size(const struct prober *p, struct ray ray, double place)
 {
     struct mcv_interval point[MOST_AXES];
     for (size_t i = 0; i < p->program->free_count; i++)
@@ -135,9 +137,22 @@ static bool is_noise(const struct prober *p, struct ray ray, double place)
     fesetround(FE_DOWNWARD);
     struct mcv_bounds down = mcv_bounder_run(p->bounder, point);
     fesetround(FE_TONEAREST);
-    struct mcv_interval size = mcv_log_size_bounds((struct mcv_bounds){
-        mcv_interval_hull(up.log_density, down.log_density), mcv_interval_hull(up.factor, down.factor)});
-    return size.high - size.low > M_LN2;
+    return mcv_log_size_bounds((struct mcv_bounds){mcv_interval_hull(up.log_density, down.log_density),
+                                                   mcv_interval_hull(up.factor, down.factor)});
+}
+
+/* The last whole place before the size sinks gradually into rounding noise, or 0 if it does not. */
+static int find_noise(const struct prober *p, struct ray ray)
+{
+    int least = p->program->free_count > 1 ? 12 : 1; /* on other lines, noise may set in later */
+    double noise = NAN;
+    for (int place = ray.glance; place >= least; place--) {
+        struct mcv_interval size = rounded_size(p, ray, place);
+        if (!(size.high - size.low > M_LN2))
+            return size.high > -INFINITY && noise > size.high - 10 ? place : 0;
+        noise = size.high;
+    }
+    return 0;
 }
 
 static const struct mcv_unknown *unknown_of(const struct mcv_program *program, size_t axis)
@@ -148,32 +163,17 @@ static const struct mcv_unknown *unknown_of(const struct mcv_program *program, s
     return unknown;
 }
 
-/* If the ray had all but faded when noise took over, the box ends there. Returns the share lost, or NaN. */
-static double cut_off_noise(const struct prober *p, struct ray ray)
-{
-    int onset = ray.glance;
-    while (onset && is_noise(p, ray, onset))
-        onset--;
-    int least = p->program->free_count > 1 ? 12 : 1; /* on other lines, noise may set in later */
-    double share = onset >= least && onset < ray.glance ? share_beyond(p, ray, onset) : 1,
-           end = coordinate(p, ray, onset);
-    if (!(share < 0.01))
-        return NAN;
-    *ray.end = unknown_of(p->program, ray.axis)->integer ? round(end) : end;
-    return share;
-}
-
 static int follow(struct prober *p, struct ray ray, struct mcv_lost_tail *worst, struct mcv_error *err)
 {
-    double cliff = find_cliff(p, ray);
-    if (isnan(cliff) && isinf(*ray.end)) /* a distant mode could lie beyond the noise */
-        return 0;
     if (!p->bounder && !(p->bounder = mcv_bounder_new(p->program, MCV_AT_BOX, MCV_WANT_FACTOR, err)))
         return -1;
-    double share = cut_off_noise(p, ray);
-    if (isnan(share) && !isnan(cliff))
-        share = share_beyond(p, ray, cliff);
     const struct mcv_unknown *unknown = unknown_of(p->program, ray.axis);
+    int noise = find_noise(p, ray);
+    double cliff = find_cliff(p, ray);
+    double share = noise ? share_beyond(p, ray, noise) : isnan(cliff) ? 0 : share_beyond(p, ray, cliff);
+    /* A harmless infinite tail stays, as a distant mode could lie in it. */
+    if (noise && share < 0.01 && !(isinf(*ray.end) && isnan(cliff)))
+        *ray.end = unknown->integer ? round(coordinate(p, ray, noise)) : coordinate(p, ray, noise);
     if (share > worst->share)
         *worst = (struct mcv_lost_tail){share, p->program->names[unknown->first + ray.axis - unknown->free_first]};
     return 0;

@@ -36,6 +36,8 @@ test_a_divergence_that_overflow_hides() {
     exits 3 "$hidden" mcint -s 1 'x^-1.01' x=1:inf
     exits 3 "$hidden.3" mcint -s 1 --tol 0.1 '1 / x[3]' 'x[5]=0:1'
     exits 3 "$hidden" mcint -s 1 '1 / sin(x)' x=1:pi
+    exits 3 "$hidden" mcint -s 1 'log(1 + x) / x^2' x=0:1
+    exits 3 "$hidden" mcint -s 1 'log(1 + 1 / x)' x=1:inf
 }
 
 test_outs_that_the_integrand_does_not_lead_to() {
@@ -69,6 +71,7 @@ test_steps_that_even_points_miss_alike() {
 test_what_only_resembles_a_hidden_divergence() {
     integrates 1 '1 / x^2' x=1:1e120
     integrates 20.0314159265 'x < 20 ? 1 + 1 / cosh(50 * x) : 0' x=0:inf
+    integrates 2000 '1 - tanh(x - 1000)' x=0:inf
     integrates 50 'x^-1.02' x=1:inf
     integrates 46.0517 '(x < 1e20) / x' x=1:inf
     integrates 0.00314159 '1 / cosh((x - 200) * 1e3)' x=0:inf
