@@ -105,6 +105,7 @@ static void fill_input(const struct mcv_net *net, const struct collage *collage,
         }
 }
 
+/* Where a mirror image may show another class, what lies beyond the border has none. */
 static void fill_label_targets(const struct mcv_net_plan *plan, const struct collage *collage, size_t stride,
                                float *targets)
 {
@@ -114,7 +115,7 @@ static void fill_label_targets(const struct mcv_net_plan *plan, const struct col
         for (int x = 0; x < plan->crop_width; x++) {
             const struct mcv_placement *p = layer_at(collage, x, y);
             int k = p->example->truth[mcv_nearest_pixel(mcv_spot_at(p, x, y))];
-            if (k != MCV_UNLABELLED)
+            if (k != MCV_UNLABELLED && (plan->variation.mirrored || !mcv_is_reflection(p, x, y)))
                 row[k * stride + (x >> halvings)] += plan->class_weights[k];
         }
     }

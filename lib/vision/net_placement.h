@@ -39,6 +39,12 @@ static inline float mcv_reflect_place(float at, int size)
     return last - fabsf(2 * last * (periods - (float)(int)periods) - last);
 }
 
+static inline bool mcv_is_reflection(const struct mcv_placement *p, int x, int y)
+{
+    const float u = mcv_place_along(p, 0, x, y), v = mcv_place_along(p, 1, x, y);
+    return u < 0 || v < 0 || u > (float)(p->example->picture.width - 1) || v > (float)(p->example->picture.height - 1);
+}
+
 static inline struct mcv_spot mcv_spot_at(const struct mcv_placement *p, int x, int y)
 {
     const int width = p->example->picture.width, height = p->example->picture.height;

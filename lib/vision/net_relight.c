@@ -124,7 +124,9 @@ void mcv_relight_photograph(const struct mcv_crop_colours *crop, bool grey, stru
 
 void mcv_relight_slightly(const struct mcv_crop_colours *crop, float mean, float sd, struct mcv_rng *rng)
 {
-    float contrast = expf(within(rng, 0.15)), shift = mean * (1 - contrast) + sd * within(rng, 0.2);
+    /* Half of the crops keep their levels, which may be all that tells two classes apart. */
+    const double reach = chance(rng, 0.5);
+    float contrast = expf(within(rng, 0.15 * reach)), shift = mean * (1 - contrast) + sd * within(rng, 0.2 * reach);
     for (mcv_colour *pixel = crop->pixels; pixel < crop->pixels + crop->width * crop->height; pixel++)
         *pixel = contrast * *pixel + shift;
     if (chance(rng, 0.25))

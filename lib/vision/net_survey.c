@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 
-enum { MAX_ANCHORS = 1 << 15, GRAIN_STEP = 2 };
+enum { MAX_ANCHORS = 1 << 15 };
 
 static int class_at(const struct mcv_dataset *data, const struct mcv_example *example, size_t pixel)
 {
@@ -61,9 +61,9 @@ static void choose_anchors(struct mcv_survey *survey, const struct mcv_dataset *
     }
 }
 
-/* The structure tensor of a class's brightness: (dx^2 - dy^2, 2 dx dy) points along its grain, if it has one. */
+/* Sums over a class's brightness. (dx^2 - dy^2, 2 dx dy) points along its grain, and (dx, dy) along its shading. */
 struct grain {
-    double upright, slanted, energy;
+    double count, dx, dy, upright, slanted, energy;
 };
 
 static double brightness(const struct mcv_picture *picture, uint32_t x, uint32_t y)
@@ -77,12 +77,15 @@ static struct grain grain_of(const struct mcv_surveyed_class *entry, const struc
     struct grain sum = {0};
     for (const struct mcv_anchor *at = entry->anchors; at < entry->anchors + entry->anchor_count; at++) {
         const struct mcv_picture *picture = &data->examples[at->example].picture;
-        uint32_t x = at->x, y = at->y, right = x + GRAIN_STEP, below = y + GRAIN_STEP;
-        if (right >= (uint32_t)picture->width || below >= (uint32_t)picture->height)
+        uint32_t x = at->x - 1, y = at->y - 1, right = at->x + 1, below = at->y + 1;
+        if (!at->x || !at->y || right >= (uint32_t)picture->width || below >= (uint32_t)picture->height)
             continue;
         double falling = brightness(picture, right, below) - brightness(picture, x, y);
         double rising = brightness(picture, right, y) - brightness(picture, x, below);
         double dx = falling + rising, dy = falling - rising;
+        sum.count++;
+        sum.dx += dx;
+        sum.dy += dy;
         sum.upright += dx * dx - dy * dy;
         sum.slanted += 2 * dx * dy;
         sum.energy += dx * dx + dy * dy;
@@ -96,8 +99,10 @@ static void find_symmetries(struct mcv_survey *survey, const struct mcv_dataset 
     survey->turnable = survey->mirrorable = true;
     for (int k = 0; data->task == MCV_LABELS && k < survey->classes; k++) {
         struct grain grain = grain_of(&survey->of_class[k], data);
-        survey->turnable &= hypot(grain.upright, grain.slanted) <= marked * grain.energy;
-        survey->mirrorable &= fabs(grain.slanted) <= marked * grain.energy;
+        double shaded = sqrt(grain.energy * (0.01 * grain.count + 10)); /* a tenth of the rms slope, beyond chance */
+        survey->turnable &=
+            hypot(grain.upright, grain.slanted) <= marked * grain.energy && hypot(grain.dx, grain.dy) <= shaded;
+        survey->mirrorable &= fabs(grain.slanted) <= marked * grain.energy && fabs(grain.dx) <= shaded;
     }
 }
 

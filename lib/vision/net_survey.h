@@ -13,7 +13,7 @@ struct mcv_survey {
     uint64_t pixels, labelled;
     int widest, tallest;
     float mean[3], sd[3]; /* of each colour, on a scale of 0 to 1 */
-    bool turnable;        /* no class has a grain that would be lost if pictures were turned */
+    bool turnable;        /* no class has a grain or shading that would be lost if pictures were turned */
     bool mirrorable;
     struct mcv_surveyed_class {
         uint64_t pixels;

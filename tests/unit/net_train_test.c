@@ -38,6 +38,21 @@ static int paint_stripes(int x, int y, int variant, double *level)
     return upright;
 }
 
+static int paint_one_class(int x, int y, int variant, double *level)
+{
+    (void)x, (void)y, (void)variant;
+    *level = LIGHT;
+    return 1;
+}
+
+/* Each class is the other's mirror image. */
+static int paint_ramps(int x, int y, int variant, double *level)
+{
+    int rising = (y + 5 * variant) % 24 < 12;
+    *level = DARK + (LIGHT - DARK) * (rising ? x : SIDE - 1 - x) / (double)SIDE;
+    return rising;
+}
+
 static uint16_t samples[4][3 * PIXELS];
 static uint8_t truths[4][PIXELS];
 static struct mcv_example examples[4];
@@ -106,6 +121,13 @@ START_TEST(classes_with_a_grain_are_not_turned)
 {
     paint(paint_stripes);
     ck_assert_double_gt(overlap(train((struct mcv_training){.net = {70}})), 0.8);
+}
+END_TEST
+
+START_TEST(classes_that_a_mirror_swaps_are_learned)
+{
+    paint(paint_ramps);
+    ck_assert_double_gt(overlap(train((struct mcv_training){.net = {100}})), 0.85);
 }
 END_TEST
 
@@ -188,7 +210,7 @@ END_TEST
 
 /* Over 50 crops, the mean number of pixels that are light in the input but not class 1 in the targets, or the reverse;
  * and the most pixels of class 1 in any crop. */
-static double cut_crops(float pasted, int *most)
+static double cut_crops(float pasted, bool mirrored, int *most)
 {
     static struct mcv_survey survey;
     struct mcv_net_plan plan;
@@ -198,6 +220,7 @@ static double cut_crops(float pasted, int *most)
     assert_ok(mcv_survey_take(&survey, &data, &err));
     mcv_net_plan(&plan, &data, &survey, &(struct mcv_net_settings){0}, NULL);
     plan.variation.pasted = pasted;
+    plan.variation.mirrored = mirrored;
     assert_ok(mcv_net_cropper_prepare(&cropper, &pool, &err));
     struct mcv_net *net = mcv_net_new(&plan.shape, false, &err);
     net->mean[0] = 0.5F;
@@ -228,9 +251,18 @@ START_TEST(a_crop_and_its_targets_move_together)
 {
     int most_alone, most_pasted;
     paint(paint_disc);
-    ck_assert_double_lt(cut_crops(0, &most_alone), 12); /* a slip of one pixel would make it 36 */
-    ck_assert_double_lt(cut_crops(1, &most_pasted), 12);
+    ck_assert_double_lt(cut_crops(0, true, &most_alone), 12); /* a slip of one pixel would make it 36 */
+    ck_assert_double_lt(cut_crops(1, true, &most_pasted), 12);
     ck_assert_int_gt(most_pasted, most_alone);
+}
+END_TEST
+
+START_TEST(a_reflected_border_is_labelled_only_if_mirrors_keep_classes)
+{
+    int most;
+    paint(paint_one_class);
+    ck_assert_double_lt(cut_crops(0, true, &most), 1);
+    ck_assert_double_gt(cut_crops(0, false, &most), 30);
 }
 END_TEST
 
@@ -311,11 +343,13 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, it_learns_from_scribbles);
     tcase_add_test(tests, it_finds_a_rare_class);
     tcase_add_test(tests, classes_with_a_grain_are_not_turned);
+    tcase_add_test(tests, classes_that_a_mirror_swaps_are_learned);
     tcase_add_test(tests, a_parent_hands_on_its_classes_by_name);
     tcase_add_test(tests, a_net_that_mirrors_treats_left_and_right_alike);
     tcase_add_test(tests, neither_threads_nor_an_interruption_change_a_byte);
     tcase_add_test(tests, a_checkpoint_replaces_no_other_file);
     tcase_add_test(tests, a_crop_and_its_targets_move_together);
+    tcase_add_test(tests, a_reflected_border_is_labelled_only_if_mirrors_keep_classes);
     tcase_add_test(tests, regions_meet_along_the_lines_that_many_drew);
     tcase_add_test(tests, weights_are_stored_as_half_floats);
     tcase_add_test(tests, damaged_weights_are_refused);
