@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "vision/net_batch.h"
+#include "vision/net_layered.h"
 
 /* Scenes need a wide view, and the rest fine detail. */
 static const struct mcv_net_shape scene_shapes[] = {
@@ -18,17 +19,18 @@ static const struct mcv_net_shape detail_shapes[] = {
     [MCV_NET_LARGE] = {.cell = 1, .levels = 4, .level = {{16, 1, 1}, {32, 2, 1}, {64, 4, 1}, {64, 4, 0}}},
 };
 
-static bool is_scene(const struct mcv_dataset *data)
+static bool shows_scenes(const struct mcv_dataset *data, const struct mcv_survey *survey, const struct mcv_net *parent)
 {
-    return data->task == MCV_LABELS && data->view.row;
+    return data->task == MCV_LABELS && data->view.row &&
+           (parent ? parent->shape.cell > 1 : !mcv_shows_layers(survey, data));
 }
 
 static struct mcv_net_shape choose_shape(const struct mcv_dataset *data, const struct mcv_survey *survey, int capacity,
-                                         const struct mcv_net *parent)
+                                         bool scenes, const struct mcv_net *parent)
 {
     if (capacity == MCV_NET_AUTO)
         capacity = survey->labelled < 200000 ? MCV_NET_SMALL : MCV_NET_MEDIUM;
-    struct mcv_net_shape shape = is_scene(data) ? scene_shapes[capacity] : detail_shapes[capacity];
+    struct mcv_net_shape shape = scenes ? scene_shapes[capacity] : detail_shapes[capacity];
     shape.colours = data->view.grey ? 1 : 3;
     shape.sees_row = data->view.row;
     if (parent)
@@ -42,11 +44,11 @@ static struct mcv_net_shape choose_shape(const struct mcv_dataset *data, const s
 }
 
 /* Small crops give more steps, and large ones more context, which a net that has already learned can use. */
-static int choose_crop(const struct mcv_dataset *data, const struct mcv_net *parent)
+static int choose_crop(const struct mcv_dataset *data, bool scenes, const struct mcv_net *parent)
 {
     if (data->task == MCV_EDGES)
         return parent ? 320 : 192;
-    if (is_scene(data))
+    if (scenes)
         return parent ? 256 : 224;
     return 128;
 }
@@ -77,47 +79,49 @@ static int choose_steps(const struct mcv_net_plan *plan, const struct mcv_survey
 }
 
 /* Rare classes count for more, or the net would do well by never naming them. */
-static void weigh_classes(struct mcv_net_plan *plan, const struct mcv_dataset *data, const struct mcv_survey *survey)
+static void weigh_classes(struct mcv_net_plan *plan, const struct mcv_dataset *data, const struct mcv_survey *survey,
+                          bool scenes)
 {
     plan->class_power = data->task == MCV_EDGES ? 1 : 0.5F;
     for (int k = 0; k < survey->classes; k++) {
         double share = (double)survey->of_class[k].pixels / (double)survey->labelled;
         plan->class_weights[k] =
-            data->task == MCV_EDGES ? (k ? 4 : 1) : (float)pow(fmax(share, 1e-4), is_scene(data) ? -0.35 : -0.25);
+            data->task == MCV_EDGES ? (k ? 4 : 1) : (float)pow(fmax(share, 1e-4), scenes ? -0.35 : -0.25);
     }
 }
 
 /* A wide zoom teaches a new net more, and a narrower one fits it to the pictures as they are. Scribbles are not pasted,
  * since their outlines would give their class away. */
 static struct mcv_net_variation choose_variation(const struct mcv_dataset *data, const struct mcv_survey *survey,
-                                                 const struct mcv_net *parent)
+                                                 bool scenes, const struct mcv_net *parent)
 {
     if (data->task == MCV_EDGES)
         return (struct mcv_net_variation){parent ? 1.5F : 2, data->view.row ? 0 : 0.6F, parent ? 0.25F : 0.5F, true,
                                           .photograph = true};
-    if (is_scene(data))
+    if (scenes)
         return (struct mcv_net_variation){1.4F, 0, survey->labelled > survey->pixels / 2 ? 0.6F : 0, true,
                                           .photograph = true};
-    return (struct mcv_net_variation){1.2F, survey->turnable, 0, survey->mirrorable};
+    return (struct mcv_net_variation){1.2F, survey->turnable && !data->view.row, 0, survey->mirrorable};
 }
 
 void mcv_net_plan(struct mcv_net_plan *plan, const struct mcv_dataset *data, const struct mcv_survey *survey,
                   const struct mcv_net_settings *settings, const struct mcv_net *parent)
 {
+    const bool scenes = shows_scenes(data, survey, parent);
     memset(plan, 0, sizeof *plan);
-    plan->shape = choose_shape(data, survey, settings->capacity, parent);
-    const int crop = choose_crop(data, parent);
+    plan->shape = choose_shape(data, survey, settings->capacity, scenes, parent);
+    const int crop = choose_crop(data, scenes, parent);
     plan->shape.mirrors |= settings->mirror;
     if (settings->scales)
         plan->shape.two_scales = plan->shape.by_crests = settings->scales == 2;
     plan->crop_width = mcv_net_fit(&plan->shape, MCV_MIN(crop, survey->widest));
     plan->crop_height = mcv_net_fit(&plan->shape, MCV_MIN(crop, survey->tallest));
-    plan->steps = settings->steps ? settings->steps : choose_steps(plan, survey, parent && is_scene(data));
+    plan->steps = settings->steps ? settings->steps : choose_steps(plan, survey, parent && scenes);
     plan->rate = (float)((parent ? 0.004 : 0.016) * fmin(1, pow(3000.0 / plan->steps, 0.25)));
     plan->decay = 0.05F;
-    plan->variation = choose_variation(data, survey, parent);
+    plan->variation = choose_variation(data, survey, scenes, parent);
     plan->shape.mirrors &= plan->variation.mirrored; /* else the mirror image may show other classes */
-    weigh_classes(plan, data, survey);
+    weigh_classes(plan, data, survey, scenes);
 }
 
 float mcv_net_rate(const struct mcv_net_plan *plan, int step)

@@ -38,6 +38,13 @@ static int paint_stripes(int x, int y, int variant, double *level)
     return upright;
 }
 
+static int paint_seam(int x, int y, int variant, double *level)
+{
+    int inside = abs(y - 12 - variant - x / 8) < 2;
+    *level = inside ? LIGHT : DARK;
+    return inside;
+}
+
 static int paint_one_class(int x, int y, int variant, double *level)
 {
     (void)x, (void)y, (void)variant;
@@ -128,6 +135,27 @@ START_TEST(classes_that_a_mirror_swaps_are_learned)
 {
     paint(paint_ramps);
     ck_assert_double_gt(overlap(train((struct mcv_training){.net = {100}})), 0.85);
+}
+END_TEST
+
+/* The side of a new net's cells, where the row is used. */
+static int planned_cell(painter *painter_of_pixel)
+{
+    static struct mcv_survey survey;
+    struct mcv_net_plan plan;
+    paint(painter_of_pixel);
+    data.view.row = true;
+    assert_ok(mcv_survey_take(&survey, &data, &err));
+    mcv_net_plan(&plan, &data, &survey, &(struct mcv_net_settings){0}, NULL);
+    mcv_survey_release(&survey);
+    return plan.shape.cell;
+}
+
+START_TEST(thin_layers_get_a_finer_net_than_scenes)
+{
+    ck_assert_int_eq(planned_cell(paint_seam), 1);
+    ck_assert_int_eq(planned_cell(paint_disc), 4);    /* broad */
+    ck_assert_int_eq(planned_cell(paint_stripes), 4); /* not told by brightness */
 }
 END_TEST
 
@@ -344,6 +372,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, it_finds_a_rare_class);
     tcase_add_test(tests, classes_with_a_grain_are_not_turned);
     tcase_add_test(tests, classes_that_a_mirror_swaps_are_learned);
+    tcase_add_test(tests, thin_layers_get_a_finer_net_than_scenes);
     tcase_add_test(tests, a_parent_hands_on_its_classes_by_name);
     tcase_add_test(tests, a_net_that_mirrors_treats_left_and_right_alike);
     tcase_add_test(tests, neither_threads_nor_an_interruption_change_a_byte);
