@@ -56,9 +56,9 @@ test_outs_that_the_integrand_does_not_lead_to() {
 test_the_errors_of_outs_with_a_jump_or_a_pole_are_honest() {
     seq 30 | sed 1ic >seeds
     mcint -s 1 -j 1 --each seeds 'var x ~ normal(0, 1); out p = x > 1.6 + 0 * c' >result
-    holds "$(awk '$2 == "p" { print ($3 - 0.0547992917) ^ 2 < 4 * $4 ^ 2 }' result | mean) > 0.85"
+    holds "$(awk '$2 == "p" { print (($3 - 0.0547992917) / $4) ^ 2 }' result | mean) < 3"
     mcint -s 1 -j 1 --tol 2e-3 --each seeds 'out r = x^-0.5 + 0 * c' x=0:1 >result
-    holds "$(awk '$2 == "r" { print ($3 - 2) ^ 2 < 4 * $4 ^ 2 }' result | mean) > 0.8"
+    holds "$(awk '$2 == "r" { print (($3 - 2) / $4) ^ 2 }' result | mean) < 3"
 }
 
 test_steps_that_even_points_miss_alike() {
