@@ -319,10 +319,11 @@ static int check_tail(const struct candidate *c, struct mcv_lost_tail tail, stru
 {
     if (c->envelope->routine != MCV_AT_BOX || tail.share <= MOST_UNCOVERED)
         return 0;
-    return mcv_fail(err, MCV_UNTRUSTED,
-                    "the density is improper, or falls too slowly for any envelope, at an end of the range of %s; "
-                    "narrow that, or change variables",
-                    tail.name);
+    return mcv_fail(
+        err, MCV_UNTRUSTED,
+        "the density is improper, or falls too slowly for any envelope, at zero or an end of the range of %s; "
+        "narrow that, or change variables",
+        tail.name);
 }
 
 static int fit(struct candidate *c, struct mcv_job *job, const struct mcv_program *program,

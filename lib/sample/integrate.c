@@ -218,11 +218,12 @@ static int judge(const struct mcv_quadrature *q, struct mcv_error *err)
                         "the result leaves out; look for a division by zero",
                         (unsigned long long)q->sweep->infinite);
     if (q->tail.share > mcv_quadrature_most_lost(q))
-        return mcv_fail(err, MCV_UNTRUSTED,
-                        "the integral diverges, or converges too slowly, at an end of the range of %s; check the "
-                        "formula and the ranges, or "
-                        "change variables",
-                        q->tail.name);
+        return mcv_fail(
+            err, MCV_UNTRUSTED,
+            "the integral diverges, or converges too slowly, at zero or an end of the range of %s; check the "
+            "formula and the ranges, or "
+            "change variables",
+            q->tail.name);
     if (q->exact)
         return 0;
     if (q->doubt)

@@ -1,6 +1,6 @@
-/* A ray runs from the base point toward an end of one axis. A place on it is the logarithm of the distance gone toward
- * infinity, or of the factor by which a finite end has come nearer. A mass is the logarithm of that in one unit of
- * place. */
+/* A ray runs from the base point toward an end of one axis, or toward a zero between them. A place on it is the
+ * logarithm of the distance gone toward infinity, or of the factor by which a finite end has come nearer. A mass is the
+ * logarithm of that in one unit of place. */
 #include "sample/tails.h"
 
 #include <fenv.h>
@@ -14,7 +14,8 @@ enum { LANES = 8, MOST_AXES = 256, NEAREST_HORIZON = 20, GLANCE = 42, HORIZON = 
 
 struct ray {
     size_t axis;
-    double *end;    /* in the program's box */
+    double end;
+    double *limit;  /* that end in the program's box, or NULL */
     double horizon; /* the last place that doubles can tell from the end */
     int glance;
 };
@@ -62,7 +63,7 @@ static void choose_base(struct prober *p)
 static double coordinate(const struct prober *p, struct ray ray, double place)
 {
     double x = p->base[ray.axis];
-    return isinf(*ray.end) ? x + copysign(exp(place), *ray.end) : *ray.end + (x - *ray.end) * exp(-place);
+    return isinf(ray.end) ? x + copysign(exp(place), ray.end) : ray.end + (x - ray.end) * exp(-place);
 }
 
 static void put(const struct prober *p, size_t lane, struct ray ray, double place)
@@ -73,7 +74,7 @@ static void put(const struct prober *p, size_t lane, struct ray ray, double plac
 
 static double mass_at(const struct prober *p, size_t lane, struct ray ray, double place)
 {
-    return log_size(p, lane) + (isinf(*ray.end) ? place : -place);
+    return log_size(p, lane) + (isinf(ray.end) ? place : -place);
 }
 
 /* At first, first + step and so on. Returns whether any number left the range of doubles. */
@@ -172,8 +173,8 @@ static int follow(struct prober *p, struct ray ray, struct mcv_lost_tail *worst,
     double cliff = find_cliff(p, ray);
     double share = noise ? share_beyond(p, ray, noise) : isnan(cliff) ? 0 : share_beyond(p, ray, cliff);
     /* A harmless infinite tail stays, as a distant mode could lie in it. */
-    if (noise && share < 0.01 && !(isinf(*ray.end) && isnan(cliff)))
-        *ray.end = unknown->integer ? round(coordinate(p, ray, noise)) : coordinate(p, ray, noise);
+    if (noise && ray.limit && share < 0.01 && !(isinf(ray.end) && isnan(cliff)))
+        *ray.limit = unknown->integer ? round(coordinate(p, ray, noise)) : coordinate(p, ray, noise);
     if (share > worst->share)
         *worst = (struct mcv_lost_tail){share, p->program->names[unknown->first + ray.axis - unknown->free_first]};
     return 0;
@@ -191,21 +192,24 @@ static void glance_at(const struct prober *p, const struct ray *rays, size_t cou
     }
 }
 
-static size_t list_rays(const struct prober *p, struct ray rays[2 * MOST_AXES])
+static size_t list_rays(const struct prober *p, struct ray rays[3 * MOST_AXES])
 {
     size_t count = 0;
-    for (size_t k = 0; k < 2 * p->program->free_count; k++) {
-        double *end = &(k % 2 ? p->program->box_high : p->program->box_low)[k / 2];
-        double horizon = isinf(*end) ? HORIZON : fmin(log(fabs(p->base[k / 2] / *end - 1) / DBL_EPSILON), HORIZON);
-        if (isinf(*end) || (horizon > NEAREST_HORIZON && !unknown_of(p->program, k / 2)->integer))
-            rays[count++] = (struct ray){k / 2, end, horizon, (int)fmin(horizon - 3, GLANCE)};
+    for (size_t axis = 0; axis < p->program->free_count; axis++) {
+        double *limits[] = {&p->program->box_low[axis], &p->program->box_high[axis], NULL};
+        for (int k = 0; k < 2 + (*limits[0] < 0 && *limits[1] > 0); k++) {
+            double end = limits[k] ? *limits[k] : 0;
+            double horizon = isinf(end) ? HORIZON : fmin(log(fabs(p->base[axis] / end - 1) / DBL_EPSILON), HORIZON);
+            if (isinf(end) || (horizon > NEAREST_HORIZON && !unknown_of(p->program, axis)->integer))
+                rays[count++] = (struct ray){axis, end, limits[k], horizon, (int)fmin(horizon - 3, GLANCE)};
+        }
     }
     return count;
 }
 
 static int probe_rays(struct prober *p, struct mcv_lost_tail *worst, struct mcv_error *err)
 {
-    struct ray rays[2 * MOST_AXES];
+    struct ray rays[3 * MOST_AXES];
     bool faded[LANES];
     choose_base(p);
     /* Far from the mass, the terms that decide a tail are lost in rounding. */

@@ -1,6 +1,6 @@
-/* What a formula does toward the ends of its ranges, where doubles fail it. It may overflow and so seem to end, as
- * x / (1 + x^2) does at 1e154. Rounding may hide a pole, as it does that of 1 / sin(x) at pi; or make one, as it does
- * for (exp(x) - 1 - x) / x^2 at 1e-16. */
+/* What a formula does toward the ends of its ranges and toward zero, where doubles fail it. It may overflow and so seem
+ * to end, as x / (1 + x^2) does at 1e154. Rounding may hide a pole, as it does that of 1 / sin(x) at pi; or make one,
+ * as it does for (exp(x) - 1 - x) / x^2 at 1e-16. */
 #pragma once
 #include "lang/program.h"
 

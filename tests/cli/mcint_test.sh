@@ -36,6 +36,7 @@ test_a_divergence_that_overflow_hides() {
     exits 3 "$hidden" mcint -s 1 'x^-1.01' x=1:inf
     exits 3 "$hidden.3" mcint -s 1 --tol 0.1 '1 / x[3]' 'x[5]=0:1'
     exits 3 "$hidden" mcint -s 1 '1 / sin(x)' x=1:pi
+    exits 3 "$hidden" mcint -s 1 --tol 0.01 '1 / abs(x)' x=-1:1
     exits 3 "$hidden" mcint -s 1 'log(1 + x) / x^2' x=0:1
     exits 3 "$hidden" mcint -s 1 'log(1 + 1 / x)' x=1:inf
 }
