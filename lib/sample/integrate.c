@@ -93,6 +93,8 @@ static void add_unseen_points(const struct mcv_quadrature *q)
 {
     const struct mcv_program *program = q->sweep->program;
     struct mcv_integral *r = q->result;
+    if (q->pass.kind != MCV_SOBOL_POINTS)
+        return;
     double peak = exp(q->log_peak_weight - r->exponent * M_LN2);
     double weight = peak > 2 * r->heaviest ? peak : !q->pass.strata && has_jump(program) ? r->heaviest : 0;
     r->integral.error = hypot(r->integral.error, weight / r->points);
@@ -218,12 +220,10 @@ static int judge(const struct mcv_quadrature *q, struct mcv_error *err)
                         "the result leaves out; look for a division by zero",
                         (unsigned long long)q->sweep->infinite);
     if (q->tail.share > mcv_quadrature_most_lost(q))
-        return mcv_fail(
-            err, MCV_UNTRUSTED,
-            "the integral diverges, or converges too slowly, at zero or an end of the range of %s; check the "
-            "formula and the ranges, or "
-            "change variables",
-            q->tail.name);
+        return mcv_fail(err, MCV_UNTRUSTED,
+                        "the integral diverges, or converges too slowly, at zero or an end of the range of %s; check "
+                        "the formula and the ranges, or change variables",
+                        q->tail.name);
     if (q->exact)
         return 0;
     if (q->doubt)

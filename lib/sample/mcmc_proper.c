@@ -71,8 +71,8 @@ static int check_end(struct mcv_chain *chain, size_t index, double sign, double 
         double fall = far_mass(chain, index, sign, 0.7 * power) - far;
         if (far > here - 10 && fall < 1e-6)
             return fail_improper(coordinate, sign, err);
-        if (fall <
-            0.29 * power * M_LN10) /* else the density is level there, as it is once rounding has reached the end */
+        bool level = fall > 0.29 * power * M_LN10; /* as the density is, once rounding has reached the end */
+        if (!level)
             return 0;
         break;
     }

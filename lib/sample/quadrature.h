@@ -27,7 +27,7 @@ static inline uint64_t mcv_quadrature_left(const struct mcv_quadrature *q)
 /* The share of the integral that may be left out, and added to the error. */
 static inline double mcv_quadrature_most_lost(const struct mcv_quadrature *q)
 {
-    return MCV_MAX(q->settings.tolerance / 2, 1e-6);
+    return q->settings.tolerance > 0 ? MCV_MAX(q->settings.tolerance / 2, 1e-6) : 1e-4;
 }
 
 /* For a result that is in doubt, and so not worth much work. */
