@@ -9,6 +9,8 @@ declare -A JOBS=(
     [mcint_peaks]="mcint -s 1 --tol 1e-2 -o out/table 'exp(-sum((x - 3)^2))' 'x[4]=-inf:inf'"
     [mcint_cone]="mcint -s 1 --tol 4e-3 -o out/table 'x[1]^-0.5 * (sum(x) < 0.5)' 'x[4]=0:1'"
     [mcint_mixture]="mcint -s 1 --tol 5e-3 -o out/table 'exp(-sum((x - 9)^2)) + exp(-sum(abs(x + 9)))' 'x[4]=-inf:inf'"
+    [mcint_ends]="mcint -s 1 --tol 1e-2 -o out/table '(exp(x) - 1 - x) / x^2; out rare = x > 0.999' x=0:1"
+    [mcint_proposal]="mcint -s 1 --tol 1e-2 -o out/table 'propose x ~ normal(0, 1); exp(-x^2)' x=-inf:inf"
     [mcint_grid]="mcint --method grid -o out/table 'out y = x' x=0:1"
     [mcint_each]="mcint -s 1 --tol 1e-2 --method vegas -n 1e4 --each constants.tsv -o out/table 'exp(-c * x)' x=0:1"
     [mcint_mean]="mcint -o out/table 'out d = y - x' line.tsv"
